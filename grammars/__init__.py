@@ -1,0 +1,1 @@
+"""The grammars of the description language and of rule files."""

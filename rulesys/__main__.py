@@ -1,0 +1,3 @@
+from rulesys.cli import main
+
+main()

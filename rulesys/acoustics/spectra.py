@@ -1,0 +1,103 @@
+"""Power spectra, and what is read from them: bands, harmonics, moments, cepstra."""
+
+from functools import cache
+
+import numpy as np
+from scipy import fft
+
+from rulesys.acoustics.scales import decibels, hertz_of_mel, mel
+from rulesys.examples.arrays import Array
+from rulesys.kernels import kernel
+
+
+def fft_size(width: int) -> int:
+    return 1 << max(2, (width - 1).bit_length())
+
+
+def power_spectrum(frames: Array, size: int) -> Array:
+    """|FFT|², [frames, size / 2 + 1]."""
+    return _squared_magnitude(fft.rfft(frames, size))
+
+
+@kernel("f4[:, ::1](c8[:, ::1])")
+def _squared_magnitude(spectrum: Array) -> Array:
+    power = np.empty(spectrum.shape, np.float32)
+    for row in range(spectrum.shape[0]):
+        for k in range(spectrum.shape[1]):
+            power[row, k] = spectrum[row, k].real ** 2 + spectrum[row, k].imag ** 2
+    return power
+
+
+def frequencies(bins: int, rate: int) -> Array:
+    return np.linspace(0, rate / 2, bins)
+
+
+def band_weights(bins: int, rate: int, low: float, high: float) -> Array:
+    """The share of each bin that lies in a band."""
+    centres, half = frequencies(bins, rate), rate / 4 / (bins - 1)
+    inside = np.minimum(centres + half, high) - np.maximum(centres - half, low)
+    return (np.maximum(inside, 0) / (2 * half)).astype(np.float32)
+
+
+def _per_sample(bins: int) -> float:
+    """By Parseval's theorem, scales a sum of bins to the mean square of the padded frame."""
+    return 2 / (2 * (bins - 1)) ** 2
+
+
+def band_level(power: Array, rate: int, low: float, high: float) -> Array:
+    weights = band_weights(power.shape[1], rate, low, high)
+    first, last = np.flatnonzero(weights)[[0, -1]]
+    inside = slice(first, last + 1)
+    return decibels(
+        np.einsum("fk,k->f", power[:, inside], weights[inside]) * _per_sample(len(weights))
+    )
+
+
+def peak_level(power: Array, rate: int, near: Array, reach: Array) -> Array:
+    """The level of the strongest bin within `reach` Hz of `near`, refined by a parabola."""
+    bins = power.shape[1]
+    spacing = rate / 2 / (bins - 1)
+    distance = np.abs(frequencies(bins, rate)[1:-1] - near[:, None])
+    inside = distance <= np.maximum(reach, spacing / 2)[:, None]
+    top = np.where(inside, power[:, 1:-1], -1).argmax(axis=1) + 1
+    rows = np.arange(len(power))
+    a, b, c = (decibels(power[rows, top + side] * _per_sample(bins)) for side in (-1, 0, 1))
+    rise = np.where((b > a) & (b > c), (a - c) ** 2 / np.maximum(8 * (2 * b - a - c), 1e-9), 0)
+    return np.where(inside.any(axis=1) & (power[rows, top] > 0), b + rise, np.nan)
+
+
+def moments(power: Array, rate: int, low: float, high: float) -> Array:
+    """Centre (Hz), spread (Hz), skewness and excess kurtosis of a band, [frames, 4]."""
+    khz = frequencies(power.shape[1], rate) / 1000
+    powers = khz[:, None] ** np.arange(5) * band_weights(len(khz), rate, low, high)[:, None]
+    sums = power.astype(np.float64) @ powers
+    m1, m2, m3, m4 = (sums[:, 1:] / sums[:, :1]).T
+    variance = m2 - m1**2
+    skewness = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
+    kurtosis = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2 - 3
+    return np.column_stack([1000 * m1, 1000 * np.sqrt(variance), skewness, kurtosis])
+
+
+@cache
+def _mel_filters(bins: int, rate: int, count: int, low: float, high: float) -> Array:
+    """Triangles of height one, evenly spaced in mel, [bins, count]."""
+    edges = hertz_of_mel(np.linspace(*mel(np.array([low, high])), count + 2))
+    hertz = frequencies(bins, rate)
+    triangles = [np.interp(hertz, edges[k : k + 3], [0, 1, 0]) for k in range(count)]
+    return np.column_stack(triangles).astype(np.float32)
+
+
+@cache
+def _cosines(filters: int, count: int) -> Array:
+    """The orthonormal DCT-II without its constant term, [filters, count]."""
+    return np.ascontiguousarray(
+        fft.dct(np.eye(filters), norm="ortho")[:, 1 : count + 1], np.float32
+    )
+
+
+def mfcc(power: Array, rate: int, *, count: int, filters: int, low: float, high: float) -> Array:
+    """Coefficients 1 to `count` of the mel cepstrum, in dB. Digital silence has none."""
+    energies = power @ _mel_filters(power.shape[1], rate, filters, low, high)
+    cepstra = decibels(energies) @ _cosines(filters, count)
+    cepstra[np.einsum("fk->f", energies) == 0] = np.nan
+    return cepstra

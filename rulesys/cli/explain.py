@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rulesys.cli import options
+
+
+def command(
+    model: options.Model,
+    source: Annotated[Path, Argument(metavar="INPUT", help="A recording or a table.")],
+    at: Annotated[
+        str | None, Option(metavar="TIME", help="A moment: 1.25, 1.25s or 1250ms.")
+    ] = None,
+    row: Annotated[
+        int | None, Option(help="A table's row, counted from 1 below the header.")
+    ] = None,
+    speaker: options.Speaker = None,
+    labels: options.Labels = None,
+    tier: options.Tier = None,
+    channel: options.Channel = None,
+    every_interval: options.EveryInterval = False,
+    events: options.Events = False,
+    within: options.Within = None,
+    everything: options.Everything = False,
+    json: options.Json = False,
+) -> None:
+    """Say why a model chooses a class for one moment or row."""
+    from rulesys.cli.session import note, working
+    from rulesys.experiment.explanation import explain, seconds
+    from rulesys.experiment.inputs import Guidance
+    from rulesys.experiment.storage import as_json, load_model
+    from rulesys.report.console import show
+    from rulesys.report.explanations import explanation_view
+
+    guidance = Guidance(speaker, labels, tier, channel, every_interval, events, tuple(within or ()))
+    with working() as workers:
+        why = explain(load_model(model), source, seconds(at), row, guidance, workers)
+    note(*why.notes)
+    if json:
+        print(as_json(why))
+    else:
+        show(explanation_view(why, everything))

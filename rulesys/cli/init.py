@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rulesys.cli import options
+
+
+def command(
+    path: Annotated[Path, Argument(metavar="PATH", help="A folder of recordings, or a table.")],
+    task: Annotated[str | None, Option(help="For recordings: vowels, phones or frames.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column or field to predict.")
+    ] = None,
+    out: Annotated[Path, Option(metavar="SPEC", help="The spec to write.")] = Path("spec.yaml"),
+    force: options.Force = False,
+) -> None:
+    """Look at a folder or a table, and write a spec for it."""
+    import shlex
+
+    from rulesys.cli.session import note
+    from rulesys.experiment.drafting import draft
+    from rulesys.files import refuse_to_replace, write_text
+    from rulesys.report.console import show, text
+
+    refuse_to_replace([out], force)
+    drafted = draft(path, out, task, target)
+    write_text(out, drafted.text)
+    show(map(text, drafted.guesses))
+    note(f"Wrote {out}. Check these guesses, then run: rulesys learn {shlex.quote(str(out))}")

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rulesys.cli import options
+
+
+def command(
+    model: options.Model,
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT...", help="Recordings, folders or tables.")
+    ],
+    out: Annotated[Path, Option(help="The folder to write to.")],
+    format: Annotated[
+        str | None, Option(help="textgrid (the default for audio), csv or audacity.")
+    ] = None,
+    force: options.Force = False,
+    speaker: options.Speaker = None,
+    labels: options.Labels = None,
+    tier: options.Tier = None,
+    channel: options.Channel = None,
+    every_interval: options.EveryInterval = False,
+    events: options.Events = False,
+    within: options.Within = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Label new recordings or rows."""
+    from rulesys.cli.session import note, working
+    from rulesys.experiment.inputs import Guidance
+    from rulesys.experiment.prediction import output_paths, predict, write_predictions
+    from rulesys.experiment.storage import load_model
+    from rulesys.report.console import counted
+
+    trained = load_model(model)
+    format = (format or ("textgrid" if trained.reads_audio else "csv")).lower()
+    guidance = Guidance(speaker, labels, tier, channel, every_interval, events, tuple(within or ()))
+    targets = output_paths(trained, inputs, out, format, force)
+    with working(jobs, scheduler) as workers:
+        predictions = predict(trained, inputs, guidance, workers)
+    write_predictions(predictions, targets, format)
+    note(*dict.fromkeys(line for each in predictions for line in each.application.dataset.notes))
+    note(f"Wrote {counted(len(predictions), 'file')} to {out}")

@@ -1,0 +1,1 @@
+"""Recordings with their annotations, or a table, read as segments with fields."""

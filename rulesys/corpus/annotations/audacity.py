@@ -1,0 +1,32 @@
+"""Audacity's label tracks: start, end and label, separated by tabs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rulesys.corpus.annotations.tiers import Subject, Tier, is_time, lines_of, times
+from rulesys.errors import RulesysError
+
+
+def read(path: Path, subject: Subject) -> list[Tier]:
+    # A line that opens with a backslash gives the frequency range of the label above it.
+    rows = [(line.split("\t"), place) for line, place in lines_of(path) if line[0] != "\\"]
+    if rows and all(len(cells) == 1 for cells, _ in rows):
+        remedy = "Audacity labels are START, END and LABEL, separated by tabs."
+        raise RulesysError(
+            "this file holds only a transcript, with no tab-separated times", path, remedy
+        )
+    label_first = not any(is_time(cells[0]) for cells, _ in rows)
+    intervals = []
+    for cells, place in rows:
+        cells = [*cells[1:3], cells[0]] if label_first else cells
+        start, end = times(cells, 2, place, "START<tab>END<tab>LABEL")
+        intervals.append((start, end, "\t".join(cells[2:])))
+    return [Tier.of("labels", intervals)]
+
+
+def written(tiers: Sequence[Tier], duration: float) -> str:
+    """The format has no way to write a line break, so one becomes a space."""
+    intervals = sorted(interval for tier in tiers for interval in tier.intervals)
+    return "".join(
+        f"{a:.6f}\t{b:.6f}\t{' '.join(label.splitlines())}\n" for a, b, label in intervals
+    )

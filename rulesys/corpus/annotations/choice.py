@@ -1,0 +1,72 @@
+"""Choosing the tier of labels, and finding the other tiers that go with it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from rulesys.corpus.annotations.tiers import Tier
+from rulesys.errors import RulesysError, listing
+
+PHONE_TIERS = ("phones", "phone", "phonemes", "phoneme", "phonetic", "segments", "segment", "mau")
+ROUNDING = 0.00101
+
+
+@dataclass(frozen=True)
+class Track:
+    """One speaker's labels in one recording; `others` are further tiers, by field name."""
+
+    tier: Tier
+    others: dict[str, Tier]
+    speaker: str | None = None
+
+
+def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[Track]:
+    """The first alternative that the file has: a name, a number, or a name with {speaker}."""
+    found = f"It has: {listing(f'{at} ({tier.name})' for at, tier in enumerate(tiers, 1))}."
+    remedy = f"{found} Set data.labels.tier to a name or a number."
+    for name in wanted or (("1",) if len(tiers) == 1 else PHONE_TIERS):
+        pattern = re.escape(name).replace(re.escape("{speaker}"), "(.+?)")
+        matches = [(t, m) for t in tiers if (m := re.fullmatch(pattern, t.name, re.IGNORECASE))]
+        speakers = [match[1] if match.groups() else None for _, match in matches]
+        if len(set(speakers)) < len(speakers):
+            raise RulesysError(f'several tiers are named "{name}"', path, remedy)
+        if matches:
+            return [
+                _track(tier, tiers, who, path)
+                for (tier, _), who in zip(matches, speakers, strict=True)
+            ]
+        if name.isdecimal() and 1 <= int(name) <= len(tiers):
+            return [_track(tiers[int(name) - 1], tiers, None, path)]
+    message = (
+        f"there is no tier {' or '.join(wanted)}" if wanted else "which tier holds the labels?"
+    )
+    raise RulesysError(message, path, remedy)
+
+
+def _track(tier: Tier, tiers: list[Tier], speaker: str | None, path: Path) -> Track:
+    check_order(tier, path)
+    others: dict[str, Tier] = {}
+    for other in tiers:
+        own = re.fullmatch(
+            rf"{re.escape(speaker or '')}[\W_]+(.+)|(.+?)[\W_]+{re.escape(speaker or '')}",
+            other.name,
+        )
+        name = re.sub(r"\W+", "_", own[1] or own[2] if speaker and own else other.name).strip("_")
+        if other is not tier and name:
+            for alias in (name, name.lower(), name.lower().removesuffix("s")):
+                if alias not in others or (speaker and own):
+                    others[alias] = other
+    return Track(tier, others, speaker)
+
+
+def check_order(tier: Tier, path: Path) -> None:
+    for interval in tier.intervals:
+        if interval.end < interval.start:
+            message = f'in tier "{tier.name}", {interval} ends before it starts'
+            raise RulesysError(message, path, "Correct its times.")
+    for first, second in pairwise(tier.intervals):
+        if first.end - second.start > ROUNDING:
+            message = f'in tier "{tier.name}", {first} overlaps {second}'
+            raise RulesysError(message, path, "Move their boundary, or put them on two tiers.")

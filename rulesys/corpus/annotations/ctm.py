@@ -1,0 +1,39 @@
+"""NIST CTM files. One may hold many recordings; each channel is a tier."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from rulesys.corpus.annotations.tiers import Subject, Tier, lines_of, times
+
+# Starts and durations are each rounded to 10 ms, so neighbours can overlap by that much.
+_ROUNDING = 0.0101
+
+
+def read(path: Path, subject: Subject) -> list[Tier]:
+    recordings = _recordings(path, path.stat().st_ctime_ns, path.stat().st_size)
+    if len(recordings) == 1 and path.stem == subject.stem:
+        return next(iter(recordings.values()))
+    return recordings.get(subject.stem, [])
+
+
+@lru_cache(maxsize=2)
+def _recordings(path: Path, changed: int, size: int) -> dict[str, list[Tier]]:
+    found: dict[str, dict[str, list[tuple[float, float, str]]]] = {}
+    first_alternative = True
+    for line, place in lines_of(path):
+        cells = line.split()
+        if cells[0].startswith(";;"):
+            continue
+        if cells[-1] in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
+            first_alternative = cells[-1] != "<ALT>"
+            continue
+        start, length = times(cells[2:], 2, place, "RECORDING CHANNEL START DURATION LABEL")
+        if first_alternative:
+            intervals = found.setdefault(cells[0], {}).setdefault(cells[1], [])
+            if intervals and 0 < intervals[-1][1] - start < _ROUNDING:
+                intervals[-1] = (intervals[-1][0], max(start, intervals[-1][0]), intervals[-1][2])
+            intervals.append((start, round(start + length, 9), "".join(cells[4:5])))
+    return {
+        recording: [Tier.of(f"channel {channel}", items) for channel, items in channels.items()]
+        for recording, channels in found.items()
+    }

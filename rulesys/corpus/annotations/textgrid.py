@@ -1,0 +1,119 @@
+"""Praat TextGrids: long, short and chronological text files."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rulesys.corpus.annotations.tiers import Subject, Tier
+from rulesys.errors import Place, RulesysError
+from rulesys.files import read_bytes, read_text
+
+# As for Praat, only quoted strings and free-standing numbers count; the rest is commentary.
+_TOKEN = re.compile(
+    r'"([^"]*(?:""[^"]*)*)"|![^\n]*|\[[^\]\n"]{0,20}\]'
+    r"|(?<![^\s=])([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)(?![^\s!])"
+)
+
+
+class _Tokens:
+    def __init__(self, path: Path) -> None:
+        self.path, self.source = path, read_text(path)
+        self.left = [match for match in _TOKEN.finditer(self.source) if match.lastindex][::-1]
+        self.position = 0
+
+    def fault(self, message: str) -> RulesysError:
+        place = Place(str(self.path), self.source.count("\n", 0, self.position) + 1)
+        return RulesysError(message, place, "Open it in Praat and save it as a text file.")
+
+    def _next(self, group: int, wanted: str) -> str:
+        if not self.left:
+            raise self.fault(f"the TextGrid is cut off: {wanted} should follow")
+        match = self.left.pop()
+        self.position = match.start()
+        if match.lastindex != group:
+            raise self.fault(f"expected {wanted} in this TextGrid, not {match[0][:30]}")
+        return match[group]
+
+    def text(self) -> str:
+        return self._next(1, "text in quotes").replace('""', '"')
+
+    def number(self) -> float:
+        return min(float(self._next(2, "a number")), 1e15)
+
+    def header(self) -> tuple[bool, str]:
+        """Whether the next tier holds intervals, and its name."""
+        kind = self.text()
+        if kind not in ("IntervalTier", "TextTier"):
+            raise self.fault(f'"{kind}" is no kind of tier')
+        name, _, _ = self.text(), self.number(), self.number()
+        return kind == "IntervalTier", name
+
+    def item(self, is_interval: bool) -> tuple[float, float, str]:
+        start = self.number()
+        return start, self.number() if is_interval else start, self.text()
+
+
+def read(path: Path, subject: Subject) -> list[Tier]:
+    if read_bytes(path).startswith(b"ooBinaryFile"):
+        raise RulesysError("this TextGrid is binary", path, "Save it from Praat as a text file.")
+    tokens = _Tokens(path)
+    kind = tokens.text() if tokens.left else ""
+    chronological = kind.startswith("Praat chronological")
+    if not chronological and not (kind.startswith("ooTextFile") and tokens.text() == "TextGrid"):
+        raise tokens.fault("this is not a TextGrid")
+    _, _, count = tokens.number(), tokens.number(), int(tokens.number()) if tokens.left else 0
+    tiers: list[tuple[bool, str, list[tuple[float, float, str]]]] = []
+    for _ in range(count):
+        is_interval, name = tokens.header()
+        size = 0 if chronological else int(tokens.number())
+        tiers.append((is_interval, name, [tokens.item(is_interval) for _ in range(size)]))
+    while tokens.left:
+        if not chronological:
+            raise tokens.fault("the TextGrid goes on past the size that it states")
+        number = int(tokens.number())
+        if not 1 <= number <= len(tiers):
+            raise tokens.fault(f"there is no tier {number}")
+        tiers[number - 1][2].append(tokens.item(tiers[number - 1][0]))
+    return [Tier.of(name, items) for _, name, items in tiers]
+
+
+def written(tiers: Sequence[Tier], duration: float) -> str:
+    """A long TextGrid. Gaps become blank intervals; a tier of points is a point tier."""
+
+    def quoted(text: str) -> str:
+        return '"' + text.replace('"', '""') + '"'
+
+    duration = max([duration, *(tier.intervals[-1].end for tier in tiers if tier.intervals)])
+    extent = ["xmin = 0", f"xmax = {duration!r}"]
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *extent]
+    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
+    for number, tier in enumerate(tiers, 1):
+        points = bool(tier.intervals) and all(start == end for start, end, _ in tier.intervals)
+        if points:
+            items = [
+                [f"number = {t!r}", f"mark = {quoted(label)}"] for t, _, label in tier.intervals
+            ]
+        else:
+            items = [
+                [f"xmin = {start!r}", f"xmax = {end!r}", f"text = {quoted(label)}"]
+                for start, end, label in _without_gaps(tier, duration)
+            ]
+        kind, word = ("TextTier", "points") if points else ("IntervalTier", "intervals")
+        head = [f'class = "{kind}"', f"name = {quoted(tier.name)}", *extent]
+        lines += [f"    item [{number}]:", *(" " * 8 + line for line in head)]
+        lines.append(f"        {word}: size = {len(items)}")
+        for position, item in enumerate(items, 1):
+            lines += [f"        {word} [{position}]:", *(" " * 12 + line for line in item)]
+    return "\n".join(lines) + "\n"
+
+
+def _without_gaps(tier: Tier, duration: float) -> list[tuple[float, float, str]]:
+    filled, reached = [], 0.0
+    for start, end, label in tier.intervals:
+        if start > reached + 1e-9:
+            filled.append((reached, start, ""))
+            reached = start
+        if end > reached:
+            filled.append((reached, end, label))
+            reached = end
+    return [*filled, (reached, duration, "")] if reached < duration else filled

@@ -1,0 +1,64 @@
+"""What every annotation format is read into. Times are in seconds; a point has no length."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from rulesys.errors import Place, RulesysError
+from rulesys.files import read_text
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    label: str
+
+    def __str__(self) -> str:
+        return f'"{self.label}" ({self.start:.10g} to {self.end:.10g} s)'
+
+
+@dataclass(frozen=True)
+class Tier:
+    name: str
+    intervals: tuple[Interval, ...]
+
+    @staticmethod
+    def of(name: str, intervals: Iterable[tuple[float, float, str]]) -> "Tier":
+        tidied = (Interval(start + 0.0, end + 0.0, tidy(label)) for start, end, label in intervals)
+        return Tier(tidy(name), tuple(sorted(tidied, key=lambda interval: interval[:2])))
+
+
+class Subject(NamedTuple):
+    """The recording that is annotated: its file's stem and own sample rate."""
+
+    stem: str
+    rate: int
+
+
+def tidy(label: str) -> str:
+    """Stripped and composed. NFKC would go too far: it turns tʰ into th."""
+    return unicodedata.normalize("NFC", label.strip())
+
+
+def lines_of(path: Path) -> Iterator[tuple[str, Place]]:
+    """The lines that are not blank, each with its place."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            yield line, Place(str(path), number)
+
+
+def is_time(text: str) -> bool:
+    try:
+        return math.isfinite(float(text.replace(",", ".")))
+    except ValueError:
+        return False
+
+
+def times(cells: list[str], count: int, place: Place, form: str) -> list[float]:
+    """The first `count` cells as numbers, or an error that shows the form of a line."""
+    if len(cells) < count or not all(map(is_time, cells[:count])):
+        raise RulesysError("this line has no valid times", place, f"Each line should be: {form}")
+    return [float(cell.replace(",", ".")) for cell in cells[:count]]

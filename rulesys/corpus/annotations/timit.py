@@ -1,0 +1,23 @@
+"""TIMIT's .phn and .wrd files, whose times are samples at the recording's own rate."""
+
+from pathlib import Path
+
+from rulesys.corpus.annotations.tiers import Subject, Tier, lines_of, times
+
+
+def read(path: Path, subject: Subject) -> list[Tier]:
+    """The file's tier and, for phones, the words beside them."""
+    if path.suffix.lower() == ".wrd":
+        return [_tier("words", path, subject.rate)]
+    words = path.with_suffix(".WRD" if path.suffix.isupper() else ".wrd")
+    files = {"phones": path} | ({"words": words} if words.exists() else {})
+    return [_tier(name, file, subject.rate) for name, file in files.items()]
+
+
+def _tier(name: str, path: Path, rate: int) -> Tier:
+    intervals = []
+    for line, place in lines_of(path):
+        cells = line.split(maxsplit=2)
+        start, end = times(cells, 2, place, "FIRST-SAMPLE LAST-SAMPLE LABEL")
+        intervals.append((start / rate, end / rate, "".join(cells[2:])))
+    return Tier.of(name, intervals)

@@ -1,0 +1,153 @@
+"""Audio files: checking them, and reading any stretch as one channel at the analysis rate."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from rulesys.errors import RulesysError
+from rulesys.examples.arrays import Array
+
+EXTENSIONS = {
+    "wav",
+    "flac",
+    "mp3",
+    "ogg",
+    "opus",
+    "sph",
+    "nist",
+    "aif",
+    "aiff",
+    "aifc",
+    "au",
+    "caf",
+    "w64",
+}
+# Programs that write to a pipe cannot know the length, and claim about 2 or 4 GB.
+_UNKNOWN_LENGTH = 0x7F000000
+
+
+@dataclass(frozen=True)
+class Audio:
+    """A file, or samples in memory. `channel` counts from 0; None mixes them all."""
+
+    source: Path | Array
+    rate: int
+    length: int
+    channel: int | None = None
+
+    @property
+    def duration(self) -> float:
+        """In ms."""
+        return 1000 * self.length / self.rate
+
+    def length_at(self, rate: int) -> int:
+        return max(1, self.length * rate // self.rate)
+
+    def read(self, rate: int, first: int, stop: int) -> Array:
+        """Samples `first` to `stop` at `rate`. Past either end, the signal is mirrored."""
+        low, high = max(first, 0), min(stop, self.length_at(rate))
+        if rate == self.rate:
+            inside = self._native(low, high)
+        else:
+            # Whole seconds fall on a sample at both rates; a spare one lets the filter settle.
+            begin, end = max(0, low // rate - 1), high // rate + 2
+            native = self._native(begin * self.rate, min(end * self.rate, self.length))
+            inside = _resampled(native, self.rate, rate)[low - begin * rate : high - begin * rate]
+        short = high - low - len(inside)
+        return np.pad(inside, (low - first, stop - high + short), mode="reflect")
+
+    def _native(self, first: int, stop: int) -> Array:
+        if isinstance(self.source, Path):
+            try:
+                block, _ = soundfile.read(
+                    self.source, start=first, stop=stop, dtype="float32", always_2d=True
+                )
+            except soundfile.SoundFileError as error:
+                raise _unreadable(self.source, error) from None
+        else:
+            block = self.source[first:stop].reshape(stop - first, -1)
+        mono = (
+            block[:, self.channel or 0]
+            if self.channel is not None or block.shape[1] == 1
+            else block.mean(axis=1)
+        )
+        if not len(mono) or not np.isfinite(mono.sum()):
+            where = self.source if isinstance(self.source, Path) else None
+            raise RulesysError("some samples are absent or not numbers", where, "Export it again.")
+        return np.ascontiguousarray(mono, np.float32)
+
+
+def _resampled(samples: Array, old: int, new: int) -> Array:
+    # The filter assumes zeros beyond the ends, and would ring there on a DC offset.
+    offset = samples[0]
+    return (
+        soxr.resample(samples - offset, old, new) + offset
+        if len(samples) * new >= old
+        else samples[:1]
+    )
+
+
+def inspect(path: Path, channel: int | str | None = None) -> Audio:
+    """Check a file without decoding all of it. `channel` counts from 1, or is "mix"."""
+    try:
+        with soundfile.SoundFile(path) as sound:
+            _check_whole(path, sound)
+            if isinstance(channel, int) and channel > sound.channels > 1:
+                message = f"there is no channel {channel}, only {sound.channels}"
+                raise RulesysError(message, path, "Change data.channel.")
+            if channel is None and sound.channels > 1 and _channels_differ(sound):
+                remedy = "Set data.channel (or --channel) to 1, 2 or mix: the channels may be two speakers."
+                raise RulesysError(f"its {sound.channels} channels differ", path, remedy)
+            chosen = channel - 1 if isinstance(channel, int) and sound.channels > 1 else None
+            return Audio(path, sound.samplerate, sound.frames, chosen)
+    except soundfile.SoundFileError as error:
+        raise _unreadable(path, error) from None
+
+
+def _check_whole(path: Path, sound: soundfile.SoundFile) -> None:
+    if not sound.frames:
+        raise RulesysError("the file holds no samples", path, "Export it again.")
+    claim = re.search(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info, re.M)
+    cut = claim and int(claim[2]) + 1 < int(claim[1]) < _UNKNOWN_LENGTH
+    if sound.format == "NIST" and (count := re.search(rb"sample_count -i (\d+)", _header(path))):
+        cut = int(count[1]) > sound.frames
+    if sound.format == "FLAC":
+        sound.seek(sound.frames - 1)
+        cut = not len(sound.read(1))
+    if cut:
+        remedy = "Copy or export it again."
+        raise RulesysError("the file is cut off: it is shorter than its header says", path, remedy)
+
+
+def _channels_differ(sound: soundfile.SoundFile) -> bool:
+    """Whether two channels that both carry sound correlate at less than 0.9."""
+    sound.seek(0)
+    products = np.zeros((sound.channels, sound.channels))
+    for block in sound.blocks(1 << 18, dtype="float32"):
+        block = block - block.mean(axis=0)
+        products += block.T @ block
+    power = products.diagonal()
+    live = power > 1e-4 * power.max()
+    return bool((products < 0.9 * np.sqrt(np.outer(power, power)))[np.ix_(live, live)].any())
+
+
+def _header(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1024)
+
+
+def _unreadable(path: Path, error: Exception) -> RulesysError:
+    try:
+        shortened = b"shorten" in _header(path)
+    except OSError as failure:
+        return RulesysError(f"cannot read: {failure.strerror}", path, "Check the path.")
+    if shortened:
+        remedy = "Convert it with sph2pipe: sph2pipe -f wav IN OUT"
+        return RulesysError("this SPHERE file is compressed with shorten", path, remedy)
+    reason = getattr(error, "error_string", str(error)).rstrip(".")
+    remedy = "It is damaged, cut off or not audio. Export it again as WAV or FLAC."
+    return RulesysError(f"cannot read this as audio ({reason})", path, remedy)

@@ -1,0 +1,107 @@
+"""Tables that describe recordings: one of labels, and one of speakers."""
+
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from rulesys.corpus import audio, phones
+from rulesys.corpus.segments import LABELS, TIMES, Segment, segment
+from rulesys.corpus.settings import Data, Labels
+from rulesys.corpus.tables import read_sheet
+from rulesys.corpus.tables.cells import typed
+from rulesys.errors import RulesysError, listing, suggest
+from rulesys.examples.columns import Column
+
+
+class LabelTable:
+    """A table with a row for each segment. Its other columns become fields."""
+
+    def __init__(self, path: Path, data: Data, labels: Labels) -> None:
+        self.labels, self.sheet = labels, read_sheet(path, data.sheet)
+        settings = {"start": labels.start, "end": labels.end, "point": labels.point}
+        names = {k: self.sheet.name(v, f"data.labels.{k}") for k, v in settings.items() if v}
+        columns = typed(
+            self.sheet, text=self.sheet.cells, numbers=names.values(), decimal=data.decimal
+        )
+        self.times = {key: columns[name].values.tolist() for key, name in names.items()}
+        file = self.sheet.name(labels.file, "data.labels.file")
+        self.extra = [name for name in self.sheet.cells if name not in (file, *names.values())]
+        self.rows: dict[str, list[int]] = {}
+        for row, cell in enumerate(self.sheet.cells[file]):
+            self.rows.setdefault(_without_extension(cell.replace("\\", "/")), []).append(row)
+        self.claimed: dict[str, str] = {}
+
+    def segments(self, name: str, rate: int, fields: Mapping[str, str | None]) -> list[Segment]:
+        """The rows that name a recording, by its stem or by more of its path."""
+        parts = _without_extension(name).split("/")
+        key = next(
+            (k for at in range(len(parts)) if (k := "/".join(parts[at:])) in self.rows), None
+        )
+        if key is None:
+            return []
+        if self.claimed.setdefault(key, name) != name:
+            message = f'"{key}" could be {self.claimed[key]} or {name}'
+            raise RulesysError(
+                message, self.sheet.place(self.rows[key][0]), "Write its folder too."
+            )
+        found = sorted(
+            (self._segment(row, rate, fields) for row in self.rows[key]), key=lambda s: s["start"]
+        )
+        labels = ["", *(each["label"] for each in found), ""]
+        return [
+            each | {"previous": labels[at], "next": labels[at + 2]} for at, each in enumerate(found)
+        ]
+
+    def _segment(self, row: int, rate: int, fields: Mapping[str, str | None]) -> Segment:
+        scale = {"s": 1, "ms": 1000, "samples": rate}[self.labels.unit]
+        start, end, *point = (values[row] / scale for values in self.times.values())
+        if not start <= end or np.isnan(point).any():
+            message = "this segment lacks a time, or ends before it starts"
+            raise RulesysError(message, self.sheet.place(row), "Correct the row, or delete it.")
+        extra = {name: self.sheet.cells[name][row] or None for name in self.extra}
+        known = {name.lower(): value for name, value in {**fields, **extra}.items()}
+        if self.labels.label.lower() not in known:
+            message = f'"{self.labels.label}" (data.labels.label) is neither a column nor a field'
+            raise RulesysError(
+                message, self.sheet.path, suggest(self.labels.label, [*extra, *fields])
+            )
+        label = known[self.labels.label.lower()] or ""
+        shown = phones.without_digits(label) if self.labels.digits == "drop" else label
+        return {"stress": phones.stress(label), **extra, **segment(start, end, shown, *point)}
+
+    def unclaimed(self) -> int:
+        return sum(len(rows) for key, rows in self.rows.items() if key not in self.claimed)
+
+
+def _without_extension(name: str) -> str:
+    suffix = PurePosixPath(name).suffix
+    return (name.removesuffix(suffix) if suffix[1:].lower() in audio.EXTENSIONS else name).lower()
+
+
+def join_speakers(fields: dict[str, Column], path: Path, notes: list[str]) -> dict[str, Column]:
+    """The other columns of a speakers table, as fields."""
+    sheet = read_sheet(path)
+    key = sheet.name("speaker", "data.speakers")
+    rows: dict[str, int] = {}
+    for row, speaker in enumerate(sheet.cells[key]):
+        first = rows.setdefault(speaker, row)
+        if any(cells[row] != cells[first] for cells in sheet.cells.values()):
+            message = f'speaker "{speaker}" is also on line {sheet.lines[first]}, with other values'
+            raise RulesysError(message, sheet.place(row), "Keep one row for each speaker.")
+    speakers = fields["speaker"].symbols or ()
+    absent, unused = [s for s in speakers if s not in rows], [s for s in rows if s not in speakers]
+    if len(absent) == len(speakers):
+        remedy = f"The corpus has {listing(speakers, 5)}; the table has {listing(rows, 5)}."
+        raise RulesysError("no row matches a speaker of the corpus", path, remedy)
+    notes += [f"{path.name} has no row for {listing(absent, 5)}."] if absent else []
+    notes += [f"{path.name} lists {listing(unused, 5)}, with no data."] if unused else []
+    notes += [f"{path.name} repeats rows."] if len(rows) < len(sheet.lines) else []
+    joined = {}
+    for name, cells in sheet.cells.items():
+        if name in (*TIMES, *LABELS, "recording"):
+            raise RulesysError(f'"{name}" is a built-in field', path, "Rename the column.")
+        if name != key:
+            values = [cells[rows[s]] or None if s in rows else None for s in speakers]
+            joined[name] = Column.of_texts([*values, None]).take(fields["speaker"].codes())
+    return joined

@@ -1,0 +1,26 @@
+"""Parquet files, through pyarrow."""
+
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+
+from rulesys.corpus.annotations.tiers import tidy
+from rulesys.corpus.tables.sheets import Sheet
+from rulesys.errors import RulesysError
+
+
+def read(path: Path, sheet: str | None) -> Sheet:
+    try:
+        table = pyarrow.parquet.read_table(path)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise RulesysError(
+            f"cannot read this Parquet file ({error})", path, "Export it again."
+        ) from None
+    cells = {
+        tidy(name): ["" if value is None else tidy(str(value)) for value in values]
+        for name, values in table.to_pydict().items()
+        if not name.startswith("__index_level_")
+    }
+    text = frozenset(tidy(f.name) for f in table.schema if pyarrow.types.is_dictionary(f.type))
+    return Sheet(path, dict(cells), range(1, table.num_rows + 1), text)

@@ -1,0 +1,1 @@
+"""The built-in functions, and running checked descriptors over a corpus."""

@@ -1,0 +1,23 @@
+"""The language's vocabulary. Importing a module registers its functions."""
+
+from rulesys.descriptors.builtins import (
+    events,
+    numbers,
+    resonance,
+    signals,
+    spectral,
+    statistics,
+    text,
+)
+from rulesys.descriptors.registry import BUILTINS
+
+__all__ = [
+    "BUILTINS",
+    "events",
+    "numbers",
+    "resonance",
+    "signals",
+    "spectral",
+    "statistics",
+    "text",
+]

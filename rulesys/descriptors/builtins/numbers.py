@@ -1,0 +1,54 @@
+"""Functions of one number: arithmetic, scales, and values relative to a speaker."""
+
+from typing import Any
+
+import numpy as np
+
+from rulesys.acoustics import scales
+from rulesys.descriptors.registry import builtin
+from rulesys.examples.arrays import Array
+from rulesys.language.graph import NUMBER, TRUTH, Type
+from rulesys.language.signatures import Option, Takes
+
+PLAIN, FREQUENCY = Takes(unit=""), Takes(unit="Hz")
+
+
+def same_unit(given: dict[str, Any]) -> Type:
+    return Type("number", given["of"][0].unit)
+
+
+builtin(same_unit, name="abs", of=Takes())(np.abs)
+builtin(same_unit, name="round", of=Takes())(np.rint)
+builtin(NUMBER, name="sqrt", of=PLAIN)(np.sqrt)
+builtin(NUMBER, name="exp", of=PLAIN)(np.exp)
+builtin(NUMBER, name="log", of=Takes())(np.log)
+builtin(Type("number", "dB"), of=PLAIN)(scales.decibels)
+builtin(Type("number", "mel"), of=FREQUENCY)(scales.mel)
+builtin(Type("number", "Bark"), of=FREQUENCY)(scales.bark)
+builtin(Type("number", "ERB"), of=FREQUENCY)(scales.erb)
+builtin(Type("number", "st"), of=FREQUENCY, reference=Takes(unit="Hz", default="100 Hz"))(
+    scales.semitones
+)
+
+
+@builtin(TRUTH, of=Takes("number symbol truth"))
+def missing(of: Array) -> Array:
+    return np.isnan(of).astype(np.float32)
+
+
+def _relative(given: dict[str, Any]) -> Type:
+    unit = given["of"][0].unit
+    return (
+        NUMBER if given["method"] == "lobanov" else Type("number", "st" if unit == "Hz" else unit)
+    )
+
+
+@builtin(
+    _relative,
+    of=Takes(),
+    to=Option("text", default="speaker", choices=("speaker", "recording")),
+    method=Option("text", default="offset", choices=("offset", "centre", "lobanov")),
+)
+def relative(of: Array, *, to: str, method: str) -> Array:
+    """Only its signature is used: these values are fitted inside the fold, in `finishing`."""
+    raise AssertionError("relative values are finished, not measured")

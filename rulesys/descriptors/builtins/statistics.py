@@ -1,0 +1,122 @@
+"""Statistics of a span's frames, of a vector's items, or of several numbers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rulesys.descriptors.registry import builtin
+from rulesys.errors import RulesysError
+from rulesys.examples import units
+from rulesys.examples.arrays import Array, Series
+from rulesys.kernels import kernel
+from rulesys.language.graph import INSTANT, Type
+from rulesys.language.signatures import Option, Takes
+
+VALUES = Takes("series number vector signal", many=True)
+SPAN = Takes("series")
+SUM, MEAN, DEVIATION, LEAST, GREATEST = range(5)
+
+
+def _shared_unit(given: dict[str, Any]) -> Type:
+    kinds = given["of"]
+    if len({kind.unit for kind in kinds}) > 1:
+        raise RulesysError("these values have different units", remedy="Give each the same unit.")
+    spans = sum(kind.series for kind in kinds)
+    if (spans and len(kinds) > 1) or (len(kinds) == 1 and not spans and not kinds[0].size):
+        remedy = "Give one span (x over 20%..80%), or several numbers."
+        raise RulesysError("there is nothing here to summarise as one", remedy=remedy)
+    return Type("number", kinds[0].unit, instant=all(kind.instant for kind in kinds))
+
+
+def _summarise(reduce: Callable[[Array, Array], Array], values: tuple[Any, ...]) -> Array:
+    """A span skips its missing frames; among several numbers, one missing is all missing."""
+    if isinstance(values[0], Series):
+        return reduce(np.ascontiguousarray(values[0].values, np.float32), values[0].offsets)
+    table = np.column_stack(values).astype(np.float32)
+    result = reduce(table.reshape(-1), np.arange(len(table) + 1) * table.shape[1])
+    return np.where(np.isnan(np.einsum("fn->f", table)), np.float32(np.nan), result)
+
+
+def _register(name: str, reduce: Callable[[Array, Array], Array]) -> None:
+    builtin(_shared_unit, name=name, of=VALUES)(lambda *values: _summarise(reduce, values))
+
+
+_register("sum", lambda values, offsets: _moments(values, offsets, SUM))
+_register("mean", lambda values, offsets: _moments(values, offsets, MEAN))
+_register("deviation", lambda values, offsets: _moments(values, offsets, DEVIATION))
+_register("min", lambda values, offsets: _moments(values, offsets, LEAST))
+_register("max", lambda values, offsets: _moments(values, offsets, GREATEST))
+_register("median", lambda values, offsets: _quantiles(values, offsets, 0.5))
+
+
+@builtin(_shared_unit, of=Takes("series vector signal"), share=Option(unit="%", within=(0, 100)))
+def percentile(of: Any, *, share: float) -> Array:
+    return _summarise(lambda values, offsets: _quantiles(values, offsets, share / 100), (of,))
+
+
+@builtin(lambda given: Type("number", units.product(given["of"][0].unit, "ms", -1)), of=SPAN)
+def slope(of: Series) -> Array:
+    """The least-squares line through the frames that could be measured."""
+    known = ~np.isnan(of.values)
+    time = (of.times - np.repeat(of.times[of.offsets[:-1]], of.lengths)) * known
+    value = np.nan_to_num(of.values).astype(np.float64)
+    terms = (known.astype(float), time, value, time * time, time * value)
+    n, t, v, tt, tv = (np.add.reduceat(term, of.offsets[:-1]) for term in terms)
+    return np.where(n > 1, (n * tv - t * v) / (n * tt - t * t), np.nan)
+
+
+@builtin(INSTANT, of=SPAN)
+def time_of_max(of: Series) -> Array:
+    top = np.repeat(np.fmax.reduceat(of.values, of.offsets[:-1]), of.lengths)
+    return np.fmin.reduceat(np.where(of.values == top, of.times, np.nan), of.offsets[:-1])
+
+
+@kernel("f4[::1](f4[::1], i8[::1], i8)")
+def _moments(values: Array, offsets: Array, wanted: int) -> Array:
+    out = np.empty(len(offsets) - 1, np.float32)
+    for row in range(len(out)):
+        span = values[offsets[row] : offsets[row + 1]]
+        count, total = 0, 0.0
+        for n in range(len(span)):
+            count += span[n] == span[n]
+            total += span[n] if span[n] == span[n] else 0.0
+        result = total if wanted == SUM else total / count
+        if wanted == DEVIATION:
+            mean, total = result, 0.0
+            for n in range(len(span)):
+                total += (span[n] - mean) ** 2 if span[n] == span[n] else 0.0
+            result = np.sqrt(total / count)
+        elif wanted >= LEAST:
+            sign, best = np.float32(1 if wanted == GREATEST else -1), np.float32(-np.inf)
+            for n in range(len(span)):
+                best = sign * span[n] if sign * span[n] > best else best
+            result = sign * best
+        out[row] = result if count else np.nan
+    return out
+
+
+@kernel("f4[::1](f4[::1], i8[::1], f8)")
+def _quantiles(values: Array, offsets: Array, share: float) -> Array:
+    out = np.empty(len(offsets) - 1, np.float32)
+    ordered = np.empty(len(values), np.float32)
+    for row in range(len(out)):
+        count = 0
+        for n in range(offsets[row], offsets[row + 1]):
+            ordered[count] = values[n]
+            count += values[n] == values[n]
+        # Shell's sort: quick on the few frames of a span, and quick to compile.
+        gap = count
+        while gap > 1:
+            gap = max(1, gap * 5 // 11) | 1 if gap > 8 else 1
+            for n in range(gap, count):
+                value, at = ordered[n], n
+                while at >= gap and ordered[at - gap] > value:
+                    ordered[at] = ordered[at - gap]
+                    at -= gap
+                ordered[at] = value
+        rank = share * max(0, count - 1)
+        low = int(rank)
+        high = min(low + 1, max(0, count - 1))
+        out[row] = ordered[low] + (rank - low) * (ordered[high] - ordered[low]) if count else np.nan
+    return out

@@ -1,0 +1,208 @@
+"""Computing a graph of nodes for a batch of rows.
+
+A *track* is a part of the graph that depends on nothing but the moment, such as `formants()[1]`.
+Tracks that read the same frames are computed together, once for each moment that is asked for,
+in blocks small enough to stay in the processor's cache. Everything above the tracks is gathering
+and arithmetic on whole batches.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rulesys.descriptors import operations
+from rulesys.descriptors.builtins import BUILTINS
+from rulesys.descriptors.tape import Tape
+from rulesys.examples.arrays import Array, Series, offsets_of, ranges
+from rulesys.examples.table import Rows
+from rulesys.language.graph import Node, walk
+
+_ROW_OPERATIONS = frozenset({"field", "time", "at", "over", "over recording"})
+
+
+def is_track(node: Node) -> bool:
+    return "signal" in node.uses and not node.uses & _ROW_OPERATIONS
+
+
+def track_groups(roots: Iterable[Node]) -> dict[str, tuple[Node, ...]]:
+    """For each largest track, those that read the same frames."""
+    groups: dict[frozenset[str], list[Node]] = {}
+    for node in walk(roots, stop=is_track):
+        if is_track(node):
+            groups.setdefault(
+                frozenset(n.key for n in walk([node]) if n.op == "signal"), []
+            ).append(node)
+    return {
+        node.key: members
+        for group in groups.values()
+        for members in [tuple(group)]
+        for node in members
+    }
+
+
+@dataclass(eq=False)
+class _Probe:
+    """Moments at which values are wanted, each on behalf of a row of the batch."""
+
+    rows: Array
+    recording: Array
+    times: Array
+    values: dict[Any, Any] = field(default_factory=dict)
+
+    @cached_property
+    def unknown(self) -> Array | None:
+        return np.isnan(self.times) if np.isnan(self.times).any() else None
+
+
+@dataclass
+class _Tracks:
+    """A group's values so far. `slots` gives the row of `values` for each sorted position."""
+
+    positions: Array
+    slots: Array
+    values: dict[str, Array]
+
+
+@dataclass
+class Evaluator:
+    """`whole` keeps the values of whole recordings from one batch to the next."""
+
+    fields: Callable[[str], Array]
+    recording: Array
+    times: Array
+    tape: Tape | None = None
+    groups: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
+    whole: dict[str, Array] = field(default_factory=dict)
+    _tracks: dict[str, _Tracks] = field(default_factory=dict)
+
+    @cached_property
+    def _rows(self) -> _Probe:
+        return _Probe(np.arange(len(self.times)), self.recording, self.times)
+
+    @cached_property
+    def _recordings(self) -> _Probe:
+        each = np.arange(len(self._tape.audios))
+        return _Probe(each * 0, each, each * 0.0)
+
+    @property
+    def _tape(self) -> Tape:
+        assert self.tape is not None
+        return self.tape
+
+    def give(self, key: str, values: Array) -> None:
+        self._rows.values[key] = values
+
+    def result(self, node: Node) -> Any:
+        """A node's value for each row: float32, with NaN for anything that is not finite."""
+        with np.errstate(all="ignore"):
+            value = operations.filled(self._value(node, self._rows), len(self.times))
+            if isinstance(value, Series):
+                return Series(value.values.astype(np.float32), value.offsets, value.times)
+            return operations.finite(value.astype(np.float32, copy=False))
+
+    def _value(self, node: Node, probe: _Probe) -> Any:
+        if node.key not in probe.values:
+            probe.values[node.key] = self._compute(node, probe)
+        return probe.values[node.key]
+
+    def _compute(self, node: Node, probe: _Probe) -> Any:
+        if node.key in self.groups:
+            return self._track(node, probe)
+        if node.op == "time":
+            return probe.times
+        if node.op == "field":
+            values = self.fields(node.options["name"])
+            return values if probe is self._rows else values[probe.rows]
+        if node.op == "per recording":
+            if node.key not in self.whole:
+                self.whole[node.key] = self._value(node.args[0], self._recordings)
+            return self.whole[node.key][probe.recording]
+        if node.op == "at":
+            name = ("at", node.args[1].key)
+            if name not in probe.values:
+                probe.values[name] = _Probe(
+                    probe.rows, probe.recording, self._value(node.args[1], probe)
+                )
+            return self._value(node.args[0], probe.values[name])
+        if node.op in ("over", "over recording"):
+            name = (*(bound.key for bound in node.args[1:]), "over", node.options["every"])
+            if name not in probe.values:
+                probe.values[name] = self._span(node, probe)
+            frames, offsets = probe.values[name]
+            values = operations.filled(self._value(node.args[0], frames), len(frames.times))
+            return Series(values, offsets, frames.times)
+        return operations.apply(
+            node, [self._value(arg, probe) for arg in node.args], len(probe.times)
+        )
+
+    def _span(self, node: Node, probe: _Probe) -> tuple[_Probe, Array]:
+        """The multiples of `every` within each span; the span's middle, if there is none."""
+        every, limit = node.options["every"], self._tape.durations[probe.recording]
+        bounds = [self._value(bound, probe) for bound in node.args[1:]] or [limit * 0, limit]
+        low, high = (np.clip(bound, 0, limit) for bound in bounds)
+        first = np.ceil(low / every - 1e-6)
+        counts = np.nan_to_num(np.floor(high / every + 1e-6) - first + 1).astype(np.int64)
+        lengths = np.maximum(counts, 1)
+        times = ranges(np.nan_to_num(first).astype(np.int64), lengths) * every
+        offsets = offsets_of(lengths)
+        times[offsets[:-1][counts < 1]] = ((low + high) / 2)[counts < 1]
+        return _Probe(
+            np.repeat(probe.rows, lengths), np.repeat(probe.recording, lengths), times
+        ), offsets
+
+    def _track(self, node: Node, probe: _Probe) -> Array:
+        group = self.groups[node.key]
+        name = ("slots", group[0].key)
+        if name not in probe.values:
+            probe.values[name] = self._slots(
+                group, self._tape.positions(probe.recording, probe.times)
+            )
+        values = self._tracks[group[0].key].values[node.key][probe.values[name]]
+        if probe.unknown is not None:
+            values[probe.unknown] = np.nan
+        return values
+
+    def _slots(self, group: tuple[Node, ...], positions: Array) -> Array:
+        """Where a group's values for these positions are kept, computing those not yet known."""
+        known = self._tracks.setdefault(
+            group[0].key, _Tracks(np.array([1 << 62]), np.array([-1]), {})
+        )
+        at = np.searchsorted(known.positions, positions)
+        new = np.sort(positions[known.positions[at] != positions])
+        if len(new):
+            new = new[np.append(True, new[1:] != new[:-1])]
+            blocks = [_block(group, *block) for block in self._tape.blocks(new)]
+            for node, parts in zip(group, zip(*blocks, strict=True), strict=True):
+                earlier = [known.values[node.key]] if node.key in known.values else []
+                known.values[node.key] = np.concatenate([*earlier, *parts])
+            places = np.searchsorted(known.positions, new)
+            known.slots = np.insert(known.slots, places, len(known.slots) - 1 + np.arange(len(new)))
+            known.positions = np.insert(known.positions, places, new)
+            at = np.searchsorted(known.positions, positions)
+        return known.slots[at]
+
+
+def _block(group: tuple[Node, ...], samples: Array, centres: Array) -> list[Array]:
+    values: dict[str, Any] = {}
+    return [np.array(_at_centres(node, samples, centres, values), np.float32) for node in group]
+
+
+def _at_centres(node: Node, samples: Array, centres: Array, values: dict[str, Any]) -> Any:
+    if node.key not in values:
+        if node.op == "signal":
+            values[node.key] = BUILTINS["signal"].function(samples, centres, **node.options)
+        else:
+            args = [_at_centres(arg, samples, centres, values) for arg in node.args]
+            values[node.key] = operations.apply(node, args, len(centres))
+    return values[node.key]
+
+
+def over_fields(rows: Rows) -> Evaluator:
+    """An evaluator for nodes that read no audio."""
+    nowhere = np.zeros(len(rows))
+    return Evaluator(
+        lambda name: rows.field(name).values, nowhere, nowhere if rows.time is None else rows.time
+    )

@@ -1,0 +1,117 @@
+"""A speaker's hidden offset: token = label's mean + speaker's offset + noise.
+
+A speaker's plain mean is a poor guess at the offset when the tokens are few or of few vowels.
+Here each token's label is guessed softly, and the offset is the posterior mean given the guesses.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.examples.arrays import Array, Doubles, require, softmax
+
+ROUNDS = 8
+# The noise is Student's t, so that a mistracked formant does not drag its speaker along.
+DEGREES = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class OffsetModel:
+    """`axes` turn values less `centre` into coordinates with noise of variance 1, in which the
+    offsets are independent with variance `spread`. `means` are the labels', in those coordinates.
+    """
+
+    centre: Doubles
+    axes: Doubles
+    spread: Doubles
+    means: Doubles
+    log_prior: Doubles
+
+    def __post_init__(self) -> None:
+        size = self.centre.size
+        require(
+            self.axes.shape == (size, size) and self.spread.shape == self.centre.shape,
+            "offset axes",
+        )
+        require(
+            self.log_prior.ndim == 1 and self.means.shape == (self.log_prior.size, size),
+            "offset means",
+        )
+
+    def offsets(self, values: Array, speaker: Array, count: int) -> Array:
+        """Each of `count` speakers' offset from zero, given their tokens and no labels."""
+        known, back = ~np.isnan(values), np.linalg.pinv(self.axes)
+        expected = np.zeros(values.shape)
+        pull, weight = np.zeros(values.shape), np.zeros((len(values), 1))
+        pulls, weights = np.zeros((count, values.shape[1])), np.zeros((count, 1))
+        for _ in range(ROUNDS):
+            tokens = np.where(known, values - self.centre, expected) @ self.axes
+            # Each token is judged against the offset that the speaker's other tokens suggest.
+            doubt = self.spread / (1 + self.spread * (weights[speaker] - weight))
+            others = doubt * (pulls[speaker] - pull)
+            shifted, precision = tokens - others, 1 / (1 + doubt)
+            distances = (shifted**2 * precision).sum(axis=1, keepdims=True)
+            distances = (
+                distances - 2 * (shifted * precision) @ self.means.T + precision @ (self.means**2).T
+            )
+            tail = DEGREES + values.shape[1]
+            guesses = softmax(
+                self.log_prior - tail / 2 * np.log1p(np.maximum(distances, 0) / DEGREES)
+            )
+            trusted = (
+                guesses
+                * np.minimum(1, tail / (DEGREES + distances))
+                * known.mean(axis=1, keepdims=True) ** 2
+            )
+            weight = trusted.sum(axis=1, keepdims=True)
+            pull = weight * tokens - trusted @ self.means
+            pulls, weights = sums_by(speaker, pull, count), sums_by(speaker, weight, count)
+            expected = (guesses @ self.means + others) @ back
+        return self.centre + (self.spread / (1 + self.spread * weights) * pulls) @ back
+
+
+def sums_by(group: Array, values: Array, count: int) -> Array:
+    return np.column_stack([np.bincount(group, column, count) for column in values.T])
+
+
+def means_by(group: Array, values: Array, weights: Array, count: int) -> Array:
+    """Weighted means; 0 for a group without weight."""
+    return sums_by(group, values * weights, count) / np.maximum(
+        sums_by(group, weights, count), 1e-12
+    )
+
+
+def fit_offsets(values: Array, labels: Array, speaker: Array) -> OffsetModel:
+    """Learn the labels' means and both covariances from the training speakers."""
+    _, labels, tokens_of_label = np.unique(labels, return_inverse=True, return_counts=True)
+    _, speaker, tokens_of_speaker = np.unique(speaker, return_inverse=True, return_counts=True)
+    known, size = ~np.isnan(values), values.shape[1]
+    centre = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
+    values = np.where(known, values - centre, 0)
+    floor = np.diag(1e-4 * values.var(axis=0) + 1e-12)
+    offsets, weights = np.zeros((len(tokens_of_speaker), size)), known.astype(float)
+    for _ in range(ROUNDS):
+        means = means_by(labels, values - offsets[speaker], weights, len(tokens_of_label))
+        offsets = means_by(speaker, values - means[labels], weights, len(offsets))
+        offsets -= offsets.mean(axis=0)
+        residuals = (values - means[labels] - offsets[speaker]) * known
+        freedom = len(values) - len(offsets) - len(means) + 1
+        noise = _covariance(residuals * np.sqrt(weights), freedom) + floor
+        # Without repeated tokens, noise and offset cannot be told apart: call it all noise.
+        if freedom < size:
+            noise, offsets = _covariance(values, len(values)) + floor, 0 * offsets
+        distances = (residuals @ np.linalg.inv(noise) * residuals).sum(axis=1, keepdims=True)
+        weights = known * np.minimum(1, (DEGREES + size) / (DEGREES + distances))
+    whiten = np.linalg.inv(np.linalg.cholesky(noise)).T
+    spread, turn = np.linalg.eigh(whiten.T @ _covariance(offsets, len(offsets) - 1) @ whiten)
+    # The speakers' estimated offsets vary by their own spread plus the noise of their means.
+    spread = np.maximum(spread - np.mean(1 / tokens_of_speaker), 0.01)
+    prior = np.log(tokens_of_label / len(values))
+    return OffsetModel(centre, whiten @ turn, spread, means @ whiten @ turn, prior)
+
+
+def _covariance(deviations: Array, freedom: int) -> Array:
+    """Drawn toward its diagonal, the more so the fewer the rows."""
+    covariance = deviations.T @ deviations / max(1, freedom)
+    shrink = min(1, 3 / max(1, freedom))
+    return (1 - shrink) * covariance + shrink * np.diag(covariance.diagonal())

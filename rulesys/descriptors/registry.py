@@ -1,0 +1,32 @@
+"""The table of built-in functions, and the decorator that adds to it."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from rulesys.language.graph import Type
+from rulesys.language.signatures import Builtin, Option, Takes
+
+F = TypeVar("F", bound=Callable[..., Any])
+BUILTINS: dict[str, Builtin] = {}
+
+
+def builtin(
+    returns: Type | Callable[[dict[str, Any]], Type],
+    /,
+    *,
+    name: str | None = None,
+    context: tuple[str, ...] = (),
+    window: float | None = None,
+    **parameters: Takes | Option,
+) -> Callable[[F], F]:
+    """Make a function callable in the language. The parameters are in the language's order.
+
+    The function gets the `Takes` as positional arrays with one row each, and the rest by name.
+    """
+
+    def register(function: F) -> F:
+        called = name or function.__name__
+        BUILTINS[called] = Builtin(called, function, parameters, returns, context, window)
+        return function
+
+    return register

@@ -1,0 +1,57 @@
+"""Recordings laid end to end, so that one array operation serves many short files.
+
+The tape is cut into reels of about a minute, and only a few reels are in memory at a time.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from rulesys.corpus.audio import Audio
+from rulesys.examples.arrays import Array, offsets_of
+
+REEL_SECONDS = 60
+BLOCK_SAMPLES = 400_000
+
+
+class Tape:
+    """Several short recordings or one long one. No window may be wider than `widest` samples."""
+
+    def __init__(self, audios: Sequence[Audio], rate: int, widest: int) -> None:
+        self.audios, self.rate, self.widest = audios, rate, widest
+        self.margin = widest // 2 + 2
+        self.lengths = np.array([audio.length_at(rate) for audio in audios])
+        self.durations = np.array([audio.duration for audio in audios])
+        self.starts = offsets_of(self.lengths + 2 * self.margin)[:-1]
+        self.reel_length = REEL_SECONDS * rate if len(audios) == 1 else 1 << 62
+        self._reel = lru_cache(maxsize=3)(self._load)
+
+    def positions(self, recording: Array, times: Array) -> Array:
+        """The sample nearest each time (ms), held within its recording. Halves round up."""
+        samples = np.floor(np.nan_to_num(times) * (self.rate / 1000) + 0.5 + 1e-6)
+        return self.starts[recording] + np.clip(samples, 0, self.lengths[recording] - 1).astype(
+            np.int64
+        )
+
+    def blocks(self, positions: Array) -> Iterator[tuple[Array, Array]]:
+        """For sorted positions, a few at a time: samples, and the positions among them."""
+        size = max(16, min(1024, BLOCK_SAMPLES // self.widest))
+        reels = positions // self.reel_length
+        for within in np.split(positions, np.flatnonzero(np.diff(reels)) + 1):
+            reel = int(within[0] // self.reel_length)
+            for first in range(0, len(within), size):
+                yield (
+                    self._reel(reel),
+                    within[first : first + size] - reel * self.reel_length + self.margin,
+                )
+
+    def _load(self, reel: int) -> Array:
+        first = reel * self.reel_length
+        pieces = [
+            audio.read(
+                self.rate, first - self.margin, min(first + self.reel_length, length) + self.margin
+            )
+            for audio, length in zip(self.audios, self.lengths.tolist(), strict=True)
+        ]
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

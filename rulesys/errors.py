@@ -1,0 +1,85 @@
+"""The one error that rulesys raises for bad input: what is wrong, where, and what to do."""
+
+import difflib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A file, and where known a line and column (from 1) with the text to draw a caret under."""
+
+    file: str
+    line: int | None = None
+    column: int | None = None
+    text: str | None = None
+    caret: int = 0
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+
+
+class RulesysError(Exception):
+    """The user's input is at fault. The command line prints it and exits with status 2."""
+
+    def __init__(
+        self, message: str, place: Place | PathLike[str] | str | None = None, remedy: str = ""
+    ) -> None:
+        super().__init__(message, place, remedy)
+        self.message = message
+        self.place = place if place is None or isinstance(place, Place) else Place(str(place))
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        lines = [f"{self.place}: {self.message}" if self.place else self.message]
+        if self.place and self.place.text:
+            skipped = max(0, self.place.caret - 70)
+            shown = self.place.text[skipped : skipped + 120].replace("\t", " ")
+            lines += [f"  {shown}", f"  {' ' * (self.place.caret - skipped)}^"]
+        return "\n".join([*lines, self.remedy] if self.remedy else lines)
+
+
+def raise_all(problems: Sequence[RulesysError], remedy: str = "", most: int = 20) -> None:
+    """Raise every problem found as one error, so that one run shows them all."""
+    distinct = list({str(problem): problem for problem in problems}.values())
+    if len(distinct) == 1:
+        first = distinct[0]
+        raise RulesysError(first.message, first.place, f"{first.remedy}\n{remedy}".strip())
+    if distinct:
+        shown = [str(problem) for problem in distinct[:most]]
+        if len(distinct) > most:
+            shown.append(f"... and {len(distinct) - most} more.")
+        raise RulesysError("\n\n".join([f"{len(distinct)} problems", *shown]), remedy=remedy)
+
+
+def for_each(build: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Build something from every item, and raise all the faults together."""
+    built, problems = [], []
+    for item in items:
+        try:
+            built.append(build(item))
+        except RulesysError as error:
+            problems.append(error)
+    raise_all(problems)
+    return built
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names joined by commas, cut short when they are many."""
+    shown = [str(name) or '""' for name in names]
+    more = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more if shown else "none"
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A remedy that gives the nearest valid name or, failing that, lists them."""
+    by_lower_case = {option.lower(): option for option in valid}
+    close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    if close:
+        return f'Did you mean "{by_lower_case[close[0]]}"?'
+    return f"Choose from: {listing(by_lower_case.values(), 25)}."

@@ -1,0 +1,151 @@
+"""A finished comparison, as it is saved in report.json. Shares are fractions."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rulesys.errors import listing
+from rulesys.evaluation import metrics, uncertainty
+from rulesys.examples.arrays import Integers, require
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """A learner's score with one descriptor set alone, and with all but that set."""
+
+    alone: float
+    without: float
+
+
+@dataclass(frozen=True)
+class Permutation:
+    """Balanced accuracy with the classes shuffled, on average; and how often it did as well."""
+
+    shuffles: int
+    chance: float
+    p: float
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One learner on one subset. `correct` counts by resampling group and class."""
+
+    learner: str
+    type: str
+    subset: str
+    accuracy: float
+    substitution: float
+    rejection: float
+    balanced_accuracy: float
+    majority: float
+    interval: tuple[float, float]
+    rules: int | None
+    conditions: int | None
+    fit_seconds: float
+    predict_seconds: float
+    balanced_interval: tuple[float, float]
+    confusion: Integers
+    correct: Integers
+    p_against_best: float | None = None
+    cross_validated: bool = True
+    grid: dict[str, str] = field(default_factory=dict)
+    recall: dict[str, float] = field(default_factory=dict)
+    precision: dict[str, float] = field(default_factory=dict)
+    within: dict[str, dict[str, float]] = field(default_factory=dict)
+    chosen: dict[str, tuple[int, float]] = field(default_factory=dict)
+    ablation: dict[str, Ablation] = field(default_factory=dict)
+    permutation: Permutation | None = None
+
+    def score(self, balanced: bool) -> float:
+        return self.balanced_accuracy if balanced else self.accuracy
+
+
+@dataclass(frozen=True)
+class FieldBaseline:
+    """The accuracy of guessing from one field alone: overall, and by value with its count."""
+
+    accuracy: float
+    values: dict[str, tuple[int, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """How a subset was tested. Equal `fingerprint`s mean the same examples in the same folds."""
+
+    split: str
+    folds: int
+    tested: int
+    resampled: str
+    balanced: bool
+    fingerprint: str
+    totals: Integers
+    baselines: dict[str, FieldBaseline] = field(default_factory=dict)
+    verdict: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    format: int
+    examples: int
+    speakers: int
+    classes: dict[str, int]
+    results: list[Result]
+    name: str
+    unit: str
+    speaker_rule: str
+    subsets: dict[str, Subset]
+    left_out: dict[str, int] = field(default_factory=dict)
+    labels: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        kinds = len(self.classes)
+        require(
+            {r.subset for r in self.results} == set(self.subsets), "results do not match subsets"
+        )
+        for result in self.results:
+            totals = self.subsets[result.subset].totals
+            require(totals.shape[1:] == (kinds,) and result.correct.shape == totals.shape, "counts")
+            require(result.confusion.shape == (kinds, kinds + 1), "confusion")
+
+    def ranked(self, subset: str) -> list[Result]:
+        """Best first; learners that were not cross-validated come last."""
+        balanced = self.subsets[subset].balanced
+        own = (result for result in self.results if result.subset == subset)
+        return sorted(own, key=lambda result: (not result.cross_validated, -result.score(balanced)))
+
+
+def judged(results: list[Result], subset: Subset) -> tuple[list[Result], Subset]:
+    """Test each learner against the best, and say in one sentence what that supports."""
+    fair = [result for result in results if result.cross_validated] or results
+    best, p = uncertainty.against_best(
+        np.array([r.correct for r in fair]), subset.totals, subset.balanced
+    )
+    tests = {result.learner: round(float(p[at]), 4) for at, result in enumerate(fair) if at != best}
+    tested = [replace(result, p_against_best=tests.get(result.learner)) for result in results]
+    return tested, replace(subset, verdict=_verdict(fair[best], tests, subset))
+
+
+def _verdict(best: Result, tests: dict[str, float], subset: Subset) -> str:
+    by_class = subset.totals.sum(axis=0)
+    guess = float(
+        metrics.accuracy(
+            by_class * (np.arange(len(by_class)) == by_class.argmax()), by_class, subset.balanced
+        )
+    )
+    score = f"{best.score(subset.balanced):.1%}{' balanced' if subset.balanced else ''}"
+    if not best.cross_validated:
+        return (
+            f"{best.learner} scores {score}, which is optimistic if its rules came from these data."
+        )
+    if (best.balanced_interval if subset.balanced else best.interval)[0] <= guess:
+        return f"No learner clearly beats guessing ({guess:.1%}); the highest is {best.learner} ({score})."
+    close = [name for name, p in tests.items() if p > uncertainty.LEVEL]
+    if not tests:
+        return f"{best.learner} ({score}) is clearly better than guessing ({guess:.1%})."
+    if not close:
+        others = "every other learner" if len(tests) > 1 else next(iter(tests))
+        return f"{best.learner} ({score}) is reliably better than {others}."
+    return f"{best.learner} scores highest ({score}), but the evidence does not separate it from {listing(close, 4)}."

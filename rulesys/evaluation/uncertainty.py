@@ -1,0 +1,84 @@
+"""Intervals and paired tests. Counts are [groups, classes]; a group is usually a speaker."""
+
+import itertools
+
+import numpy as np
+
+from rulesys.evaluation.metrics import accuracy
+from rulesys.examples.arrays import Array
+
+DRAWS = 2000
+LEVEL = 0.05
+# With fewer groups, no pattern of signs is rare enough for a paired test to reject.
+FEWEST_GROUPS = 8
+MOST_GROUPS = 400
+
+
+def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[float, float]:
+    """A 95% interval, from the bootstrap's standard error over groups.
+
+    Percentiles of the bootstrap are too narrow with few speakers, so the error is turned into an
+    effective number of examples for Wilson's interval, with Student's t (Korn and Graubard).
+    """
+    from scipy.special import stdtrit
+
+    groups = len(totals)
+    if groups < 2:
+        return 0.0, 1.0
+    picks = (
+        np.random.default_rng(0)
+        .multinomial(groups, np.full(groups, 1 / groups), DRAWS)
+        .astype(float)
+    )
+    variance = accuracy(picks @ correct, picks @ totals, balanced).var() * groups / (groups - 1)
+    share, examples = (
+        float(accuracy(correct.sum(axis=0), totals.sum(axis=0), balanced)),
+        totals.sum(),
+    )
+    effective = min(examples, share * (1 - share) / variance) if variance > 1e-15 else examples
+    pull = stdtrit(groups - 1, 1 - LEVEL / 2) ** 2 / effective
+    middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max(0.0, float((middle - half) / (1 + pull))), min(
+        1.0, float((middle + half) / (1 + pull))
+    )
+
+
+def against_best(correct: Array, totals: Array, balanced: bool = False) -> tuple[int, Array]:
+    """The best of several learners, [learners, groups, classes], and each one's p against it.
+
+    The test flips the sign of each group's difference. The best was chosen after looking, so p
+    is corrected over every pair of learners, by the largest statistic among them (Westfall-Young).
+    """
+    by_class = totals.sum(axis=0)
+    weights = 1 / np.maximum(by_class, 1) if balanced else np.ones(len(by_class))
+    scores = correct @ weights
+    best = int(scores.sum(axis=1).argmax())
+
+    def standardised(differences: Array) -> Array:
+        return differences / np.maximum(np.linalg.norm(differences, axis=-1, keepdims=True), 1e-12)
+
+    pairs = standardised(
+        np.array([a - b for a, b in itertools.combinations(scores, 2)] or scores * 0)
+    )
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(totals), DRAWS))
+    largest = np.abs(pairs @ signs).max(axis=0)
+    observed = np.abs(standardised(scores[best] - scores).sum(axis=1))
+    return best, (1 + (largest >= observed[:, None] - 1e-9).sum(axis=1)) / (1 + DRAWS)
+
+
+def resampling_groups(levels: dict[str, Array]) -> tuple[str, Array]:
+    """The first level with enough groups, and each row's group. Very many are merged at random."""
+    for name, values in levels.items():  # noqa: B007
+        distinct, groups = np.unique(values, return_inverse=True)
+        if len(distinct) >= FEWEST_GROUPS:
+            break
+    return name, (np.random.default_rng(0).permutation(len(distinct)) % MOST_GROUPS)[groups]
+
+
+def shuffled_within(classes: Array, units: Array, blocks: Array, rng: np.random.Generator) -> Array:
+    """Classes exchanged among the units of each block. A unit's rows keep one class."""
+    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    by_block = np.argsort(blocks[first], kind="stable")
+    drawn = np.empty(len(first), classes.dtype)
+    drawn[by_block] = classes[first][np.lexsort((rng.random(len(first)), blocks[first]))]
+    return drawn[unit]

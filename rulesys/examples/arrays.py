@@ -1,0 +1,89 @@
+"""Array types, and how they are written in JSON. A missing value is NaN, saved as null."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
+
+Array: TypeAlias = NDArray[Any]
+
+
+def _saved_as(dtype: type) -> GetPydanticSchema:
+    def read(value: Any) -> Array:
+        try:
+            return np.array(value, dtype)
+        except (TypeError, OverflowError) as error:
+            raise ValueError(str(error)) from None
+
+    def write(array: Array) -> Any:
+        # Through text, a float32 keeps its short form: 0.1 and not 0.10000000149.
+        return (array.astype(str).astype(float) if dtype is np.float32 else array).tolist()
+
+    writer = core_schema.plain_serializer_function_ser_schema(write)
+    schema = core_schema.no_info_plain_validator_function(read, serialization=writer)
+    return GetPydanticSchema(lambda *_: schema)
+
+
+Singles: TypeAlias = Annotated[Array, _saved_as(np.float32)]
+Doubles: TypeAlias = Annotated[Array, _saved_as(np.float64)]
+Integers: TypeAlias = Annotated[Array, _saved_as(np.int64)]
+
+
+def require(holds: object, what: str) -> None:
+    """Check a stored model's consistency. Compiled loops do not check their own bounds."""
+    if not holds:
+        raise ValueError(what)
+
+
+def offsets_of(lengths: Sequence[int] | Array) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """`start, start + 1, ...` for each start and length, end to end."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """For each row, the frames of a span: row i has `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: Singles
+    offsets: Integers
+    times: Doubles
+
+    def __post_init__(self) -> None:
+        ordered = self.offsets.ndim == 1 and len(self.offsets) and (self.lengths > 0).all()
+        whole = self.values.ndim and ordered and self.offsets[-1] == len(self.values)
+        require(whole and self.offsets[0] == 0, "the offsets do not match the frames")
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def __getitem__(self, rows: Array) -> "Series":
+        lengths = self.lengths[rows]
+        frames = ranges(self.offsets[rows], lengths)
+        return Series(self.values[frames], offsets_of(lengths), self.times[frames])
+
+    @staticmethod
+    def join(parts: Sequence["Series"]) -> "Series":
+        return Series(
+            np.concatenate([part.values for part in parts]),
+            offsets_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.times for part in parts]),
+        )
+
+
+def softmax(scores: Array) -> Array:
+    """Log scores, one class a column, as probabilities."""
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)

@@ -1,0 +1,58 @@
+"""A column: one descriptor or field, for every row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from rulesys.examples.arrays import Array
+
+TRUTH = ("no", "yes")
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """A descriptor's `by` clause: how its numbers become symbols."""
+
+    method: Literal["mdl", "quantiles", "steps", "cuts"]
+    numbers: tuple[float, ...] = ()
+    mark: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers, or positions in `symbols`; NaN is missing. A row may also hold an array or series."""
+
+    values: Any
+    unit: str = ""
+    symbols: tuple[str, ...] | None = None
+    by: Cutting | None = None
+
+    @staticmethod
+    def of_texts(texts: Sequence[str | None]) -> "Column":
+        symbols = tuple(sorted({text for text in texts if text is not None}))
+        codes: dict[str | None, float] = {None: np.nan}
+        codes.update({symbol: code for code, symbol in enumerate(symbols)})
+        return Column(np.array([codes[text] for text in texts], np.float32), symbols=symbols)
+
+    def take(self, rows: Array) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def codes(self, symbols: Sequence[str] | None = None) -> Array:
+        """Each row's position in `symbols` (by default its own); -1 if missing or not there."""
+        own = np.nan_to_num(self.values, nan=-1).astype(np.int32)
+        if symbols is None:
+            return own
+        position = {symbol: code for code, symbol in enumerate(symbols)}
+        return np.array([position.get(s, -1) for s in self.symbols or ()] + [-1], np.int32)[own]
+
+    def texts(self) -> Array:
+        """Each row's symbol, or None."""
+        return np.array([*(self.symbols or ()), None], object)[self.codes()]
+
+    def as_symbols(self) -> "Column":
+        """The same column with each distinct number as a symbol, to group rows by."""
+        if self.symbols is not None:
+            return self
+        return Column.of_texts([None if np.isnan(v) else f"{v:.10g}" for v in self.values])

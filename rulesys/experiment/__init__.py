@@ -1,0 +1,1 @@
+"""Joins the layers below: run a spec, save and load models, predict and explain."""

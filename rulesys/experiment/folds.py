@@ -1,0 +1,109 @@
+"""Choosing the folds that every learner is judged on."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.errors import RulesysError
+from rulesys.examples.arrays import Array
+from rulesys.examples.splits import Fold, cross_folds, first_fold, fold_of, share_fold
+from rulesys.experiment.dataset import Dataset
+from rulesys.spec.settings import Evaluation, Split
+
+DEFAULT_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Division:
+    """A subset's rows, its folds as rows of the dataset, and how they were made."""
+
+    name: str
+    rows: Array
+    folds: list[Fold]
+    description: str
+
+
+def divide(dataset: Dataset, evaluation: Evaluation) -> list[Division]:
+    divisions = []
+    for name, source in (evaluation.subsets or {"all": None}).items():
+        rows = (
+            dataset.examples[dataset.holds(source)[dataset.examples]]
+            if source
+            else dataset.examples
+        )
+        if len(np.unique(dataset.classes[rows])) < 2:
+            message = f'subset "{name}" has {"only one class" if len(rows) else "no examples"}'
+            raise RulesysError(
+                message, source.place if source else None, "Change its filter, or remove it."
+            )
+        folds, description = _folds(dataset, rows, evaluation.split, evaluation.seed)
+        if not all(len(fold.train) and len(fold.test) for fold in folds):
+            message = f'the split leaves nothing to train or to test on in subset "{name}"'
+            raise RulesysError(message, remedy="Change evaluation.split.")
+        _refuse_speaker_leak(dataset, rows, folds)
+        divisions.append(
+            Division(name, rows, [Fold(rows[f.train], rows[f.test]) for f in folds], description)
+        )
+    return divisions
+
+
+def _folds(dataset: Dataset, rows: Array, split: Split, seed: int) -> tuple[list[Fold], str]:
+    classes = dataset.classes[rows]
+    if split.first:
+        return [first_fold(classes, split.first)], f"the first {split.first} of each class train"
+    share = split.test and re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*%\s*", split.test.text)
+    if split.test and not share:
+        return [fold_of(dataset.holds(split.test)[rows])], f"tested where {split.test.text.strip()}"
+    by, why = _grouping(dataset, rows, split.by)
+    groups = dataset.groups(by, "evaluation.split.by")[rows]
+    if share and split.test:
+        if not 0 < float(share[1]) < 100:
+            raise RulesysError(
+                "this share leaves nothing", split.test.place, "Give one such as 30%."
+            )
+        return [
+            share_fold(groups, classes, float(share[1]) / 100, seed)
+        ], f"{share[1]}% held out by {by}{why}"
+    folds = cross_folds(groups, classes, split.folds or DEFAULT_FOLDS, seed)
+    return folds, f"{len(folds)} folds by {by}{why}"
+
+
+def _grouping(dataset: Dataset, rows: Array, by: str | None) -> tuple[str, str]:
+    """The field that groups the folds and, if it is not the one wanted, why."""
+    if by not in (None, "speaker"):
+        return by or "", ""
+    why = ""
+    for name in ("speaker", "recording"):
+        if name in dataset.rows.fields and (name == "speaker" or dataset.corpus.recordings):
+            if len(np.unique(dataset.groups(name)[rows])) > 1:
+                return name, why
+            why = f", as there is one {name}"
+        elif by == name:
+            raise RulesysError(
+                "there are no speakers to split by", remedy="Name their column with data.speaker."
+            )
+    return "example", why
+
+
+def is_speaker_trait(dataset: Dataset, rows: Array) -> bool:
+    """Whether no speaker has two classes, as with sex or dialect."""
+    if "speaker" not in dataset.rows.fields:
+        return False
+    speaker = dataset.groups("speaker")[rows].astype(np.int64)
+    return len(np.unique(speaker * len(dataset.class_names) + dataset.classes[rows])) == len(
+        np.unique(speaker)
+    )
+
+
+def _refuse_speaker_leak(dataset: Dataset, rows: Array, folds: list[Fold]) -> None:
+    if dataset.data.target == "speaker" or not is_speaker_trait(dataset, rows):
+        return
+    speaker = dataset.groups("speaker")[rows]
+    rule = f"Speakers are found {dataset.corpus.speaker_rule}; if that is wrong, name them in data.fields."
+    if len(np.unique(speaker)) == len(np.unique(dataset.classes[rows])):
+        message = "each class has one speaker, so a class cannot be told from its speaker's voice"
+        raise RulesysError(message, remedy=f"Add speakers. {rule}")
+    if any(np.isin(speaker[fold.test], speaker[fold.train]).any() for fold in folds):
+        message = "each speaker has one class, so this split would reward knowing voices"
+        raise RulesysError(message, remedy=f"Use evaluation.split: {{by: speaker}}. {rule}")

@@ -1,0 +1,108 @@
+"""What a report's pictures are drawn from: the strongest descriptors, and confident errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.acoustics import framing, scales, spectra
+from rulesys.examples.arrays import Array
+from rulesys.examples.table import Examples
+from rulesys.experiment.harness import NOTHING, Outcome
+from rulesys.experiment.pipeline import Bench
+
+POINTS = 1500
+CONTEXT_MS = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    """`levels` are dB, frames by frequencies, between the two times of `extent`. Times are in s."""
+
+    place: str
+    truth: str
+    chosen: str
+    confidence: float
+    time: float
+    extent: tuple[float, float]
+    rate: int
+    levels: Array
+    labels: list[tuple[float, float, str]]
+
+
+def strongest_pair(outcome: Outcome, subset: str, learner: str) -> Examples | None:
+    """Some examples, described by the two numbers that a learner leans on most."""
+    material, trained = outcome.material, outcome.models[subset][learner]
+    plan = next(plan for plan in material.plans if plan.entry.name == learner)
+    importance, view = trained.models[0].importance(), plan.training[0]
+    names = [
+        n
+        for n in sorted(importance, key=lambda n: -importance[n])
+        if view[n].node.type.kind == "number"
+    ][:2]
+    if len(names) < 2:
+        return None
+    bench = Bench(
+        material.dataset, material.measured, outcome.scorers[subset].division.rows, NOTHING
+    )
+    return bench.examples(plan, {name: view[name] for name in names}, trained.offsets).sample(
+        POINTS
+    )
+
+
+def confident_errors(outcome: Outcome, subset: str, learner: str, most: int = 6) -> list[Mistake]:
+    """The held-out errors that the learner was surest of, one a recording."""
+    scorer, trials, dataset = (
+        outcome.scorers[subset],
+        outcome.trials[subset][learner],
+        outcome.material.dataset,
+    )
+    if dataset.rows.recording is None:
+        return []
+    chosen, confidence = (
+        np.concatenate([getattr(t, part) for t in trials]) for part in ("chosen", "confidence")
+    )
+    wrong = np.flatnonzero((chosen >= 0) & (chosen != scorer.truth))
+    wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
+    _, first = np.unique(dataset.rows.recording[scorer.tested[wrong]], return_index=True)
+    return [
+        _mistake(outcome, scorer.tested[at], int(chosen[at]), float(confidence[at]))
+        for at in wrong[np.sort(first)[:most]]
+    ]
+
+
+def _mistake(outcome: Outcome, row: int, chosen: int, confidence: float) -> Mistake:
+    dataset = outcome.material.dataset
+    corpus, rate, origin = dataset.corpus, dataset.data.rate, dataset.rows.origin(row)
+    owner, time = corpus.owner[dataset.rows.segment[row]], 1000 * (origin.time or 0)
+    audio, width = corpus.recordings[owner].audio, rate // 200
+    low, high = max(0.0, time - CONTEXT_MS), min(audio.duration, time + CONTEXT_MS)
+    samples = audio.read(rate, int(low * rate / 1000) - width, int(high * rate / 1000) + width)
+    centres = np.linspace(width, len(samples) - width, 250)
+    frames = framing.frames(
+        samples, centres, framing.taper("hann", width), emphasis=0.97, centred=True
+    )
+    starts, ends, labels = (
+        corpus.fields["start"].values,
+        corpus.fields["end"].values,
+        corpus.fields["label"],
+    )
+    near = np.flatnonzero((corpus.owner == owner) & (ends > low) & (starts < high))
+    intervals = [
+        (max(starts[k], low) / 1000, min(ends[k], high) / 1000, label or "")
+        for k, label in zip(near, labels.take(near).texts(), strict=True)
+    ]
+    names, levels = (
+        dataset.class_names,
+        scales.decibels(spectra.power_spectrum(frames, spectra.fft_size(3 * width))),
+    )
+    return Mistake(
+        str(origin),
+        names[dataset.classes[row]],
+        names[chosen],
+        confidence,
+        time / 1000,
+        (low / 1000, high / 1000),
+        rate,
+        levels,
+        intervals,
+    )

@@ -1,0 +1,191 @@
+"""Labels for new audio or rows, and writing them where phoneticians can see them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rulesys.corpus.annotations import audacity, textgrid
+from rulesys.corpus.annotations.tiers import Tier
+from rulesys.corpus.tables import is_table, read_sheet
+from rulesys.corpus.tables.output import write_table
+from rulesys.errors import RulesysError, suggest
+from rulesys.examples.arrays import Array, softmax
+from rulesys.examples.columns import Column
+from rulesys.experiment.applying import Application, apply_to
+from rulesys.experiment.inputs import Guidance, audio_dataset, audio_files, table_dataset
+from rulesys.experiment.scoring import places_of
+from rulesys.experiment.storage import Trained
+from rulesys.files import refuse_to_replace, staged
+from rulesys.workers import Workers
+
+EXTENSIONS = {"textgrid": ".TextGrid", "csv": ".csv", "audacity": ".txt"}
+REJECTED = "<rejected>"
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """The `rows` of one file or table. `scores` and `chosen` cover all the application's rows."""
+
+    source: Path
+    application: Application
+    rows: Array
+    scores: Array
+    chosen: Array
+
+    @property
+    def labels(self) -> list[str]:
+        names = [*self.application.trained.classes, REJECTED]
+        return [names[kind] for kind in self.chosen[self.rows].tolist()]
+
+    def columns(self) -> dict[str, Column]:
+        """Where each row is, its class, and each class's probability or, failing that, score."""
+        trained, scores, chosen = (
+            self.application.trained,
+            self.scores[self.rows],
+            self.chosen[self.rows],
+        )
+        columns = places_of(self.application.dataset, self.rows)
+        if trained.reads_audio:
+            columns["file"] = Column(np.zeros(len(chosen), np.float32), symbols=(self.source.name,))
+            del columns["speaker"]
+            if trained.examples.unit == "frame":
+                del columns["label"]
+        columns["predicted"] = Column(np.where(chosen < 0, np.nan, chosen), symbols=trained.classes)
+        word, shown = (
+            ("p", softmax(scores)) if trained.models[0].probabilistic else ("score", scores)
+        )
+        return columns | {
+            f"{word}({name})": Column(shown[:, k].round(6))
+            for k, name in enumerate(trained.classes)
+        }
+
+    def tiers(self) -> list[Tier]:
+        """A tier of classes for each speaker: runs of frames, or the annotation's intervals."""
+        dataset = self.application.dataset
+        rows, tiers = dataset.rows.take(self.rows), []
+        assert rows.recording is not None and rows.time is not None
+        names = np.array([*self.application.trained.classes, REJECTED], object)
+        owners, chosen = np.unique(rows.recording), self.chosen[self.rows]
+        for owner in owners:
+            own, recording = (
+                np.flatnonzero(rows.recording == owner),
+                dataset.corpus.recordings[owner],
+            )
+            if dataset.unit == "frame":
+                own = own[np.append(True, np.diff(chosen[own]) != 0)]
+                edges = np.concatenate(
+                    [
+                        [0],
+                        rows.time[own[1:]] - dataset.selection.every / 2,
+                        [recording.audio.duration],
+                    ]
+                )
+                starts, ends = edges[:-1], edges[1:]
+            else:
+                starts, ends = rows.field("start").values[own], rows.field("end").values[own]
+            prefix = f"{recording.fields['speaker']} - " if len(owners) > 1 else ""
+            seconds = (np.round(times / 1000, 9).tolist() for times in (starts, ends))
+            tiers.append(
+                Tier.of(
+                    prefix + self.application.trained.entry.name,
+                    zip(*seconds, names[chosen[own]], strict=True),
+                )
+            )
+        return tiers
+
+    def write(self, path: Path, format: str) -> None:
+        if format == "csv":
+            write_table(path, self.columns())
+            return
+        dataset = self.application.dataset
+        duration = dataset.corpus.recordings[
+            dataset.corpus.owner[dataset.rows.segment[self.rows[0]]]
+        ].audio.duration
+        written = {"textgrid": textgrid.written, "audacity": audacity.written}[format]
+        path.write_text(written(self.tiers(), duration / 1000), encoding="utf-8")
+
+
+def predictions_of(application: Application, workers: Workers) -> Iterator[Prediction]:
+    """One for each file that has rows to label."""
+    scores, chosen = application.label(workers)
+    dataset = application.dataset
+    rows = dataset.examples
+    if dataset.rows.recording is None:
+        yield Prediction(Path(dataset.data.table or ""), application, rows, scores, chosen)
+        return
+    files = dataset.rows.field("recording").take(rows)
+    for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(files.values)) + 1):
+        yield Prediction(
+            Path((files.symbols or ())[int(files.values[own[0]])]),
+            application,
+            rows[own],
+            scores,
+            chosen,
+        )
+
+
+def applications(
+    trained: Trained, inputs: Sequence[Path], guidance: Guidance, workers: Workers
+) -> list[Application]:
+    for path in inputs:
+        if (path.is_file() and is_table(path) == trained.reads_audio) or (
+            path.is_dir() and not trained.reads_audio
+        ):
+            wanted = "recordings" if trained.reads_audio else "a table"
+            raise RulesysError(f"this model was learned from {wanted}", path, f"Give it {wanted}.")
+    if trained.reads_audio:
+        return [apply_to(trained, audio_dataset(trained, audio_files(inputs), guidance, workers))]
+    return [
+        apply_to(trained, table_dataset(trained, read_sheet(path, trained.data.sheet), guidance))
+        for path in inputs
+    ]
+
+
+def predict(
+    trained: Trained, inputs: Sequence[Path], guidance: Guidance, workers: Workers
+) -> list[Prediction]:
+    return [
+        each
+        for bound in applications(trained, inputs, guidance, workers)
+        for each in predictions_of(bound, workers)
+    ]
+
+
+def output_paths(
+    trained: Trained, inputs: Sequence[Path], folder: Path, format: str, force: bool
+) -> dict[Path, Path]:
+    """Where each input's labels will go, settled before any work is done."""
+    if format not in EXTENSIONS or not (trained.reads_audio or format == "csv"):
+        raise RulesysError(
+            f'cannot write these labels as "{format}"',
+            remedy=suggest(format, EXTENSIONS if trained.reads_audio else ["csv"]),
+        )
+    names = (
+        audio_files(inputs) if trained.reads_audio else {path: Path(path.name) for path in inputs}
+    )
+    targets = {
+        source: folder / name.with_suffix(EXTENSIONS[format]) for source, name in names.items()
+    }
+    taken = {source.resolve(): source for source in names}
+    for source, target in targets.items():
+        if (
+            taken.setdefault(target.resolve(), source) != source
+            or target.resolve() == source.resolve()
+        ):
+            raise RulesysError(
+                f"its labels would overwrite {target}, which this run needs",
+                source,
+                "Rename it, or use another --out.",
+            )
+    refuse_to_replace(list(targets.values()), force)
+    return targets
+
+
+def write_predictions(
+    predictions: Sequence[Prediction], targets: dict[Path, Path], format: str
+) -> None:
+    with staged() as draft:
+        for prediction in predictions:
+            prediction.write(draft(targets[prediction.source]), format)

@@ -1,0 +1,193 @@
+"""From trials to results: every figure of a report derives from counts made here."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rulesys.evaluation import metrics, uncertainty
+from rulesys.evaluation.results import FORMAT, FieldBaseline, Report, Result, Subset
+from rulesys.examples.arrays import Array
+from rulesys.examples.columns import Column
+from rulesys.experiment.dataset import Dataset
+from rulesys.experiment.folds import Division
+from rulesys.experiment.trials import Trial
+from rulesys.spec.settings import Entry
+
+
+class Scorer:
+    """Scores learners on one subset's test rows, which run fold after fold."""
+
+    def __init__(self, dataset: Dataset, division: Division, within: Sequence[str] = ()) -> None:
+        self.dataset, self.division = dataset, division
+        self.tested = np.concatenate([fold.test for fold in division.folds])
+        self.truth, self.kinds = dataset.classes[self.tested], len(dataset.class_names)
+        levels = [name for name in ("speaker", "recording") if name in dataset.rows.fields] + [
+            "example"
+        ]
+        level, self.groups = uncertainty.resampling_groups(
+            {name: dataset.groups(name)[self.tested] for name in levels}
+        )
+        self.resampled = {"example": "row" if dataset.data.table else "segment"}.get(level, level)
+        self.shape = (int(self.groups.max()) + 1, self.kinds)
+        self.totals = metrics.counts_by(self.groups, self.truth, self.shape)
+        self.balanced = metrics.is_skewed(self.totals.sum(axis=0))
+        self.within = list(within)
+
+    def _by_value(self, name: str, right: Array) -> dict[str, tuple[int, float]]:
+        values = self.dataset.groups(name, "evaluation.within")[self.tested]
+        names = ["(missing)", *(self.dataset.field(name, "").symbols or ())]
+        counts, hits = np.bincount(values), np.bincount(values, right)
+        return {
+            names[at]: (int(counts[at]), round(float(hits[at] / counts[at]), 4))
+            for at in np.flatnonzero(counts)
+        }
+
+    def _baseline(self, name: str) -> FieldBaseline:
+        values, classes = self.dataset.groups(name, "evaluation.within"), self.dataset.classes
+        guesses = [
+            metrics.commonest_by(values, classes, fold.train, fold.test)
+            for fold in self.division.folds
+        ]
+        right = np.concatenate(guesses) == self.truth
+        return FieldBaseline(float(right.mean()), self._by_value(name, right))
+
+    @cached_property
+    def subset(self) -> Subset:
+        rows, folds = self.dataset.rows.take(self.tested), self.division.folds
+        digest = hashlib.sha256(
+            repr((self.dataset.class_names, [(len(f.train), len(f.test)) for f in folds])).encode()
+        )
+        places = (
+            [rows.segment] if rows.time is None else [rows.time, rows.field("recording").values]
+        )
+        for array in (self.truth, self.groups, *places):
+            digest.update(array.astype(np.float64).tobytes())
+        digest.update(
+            repr(rows.fields["recording"].symbols if rows.time is not None else "").encode()
+        )
+        baselines = {name: self._baseline(name) for name in self.within}
+        return Subset(
+            self.division.description,
+            len(folds),
+            len(self.tested),
+            self.resampled,
+            self.balanced,
+            digest.hexdigest()[:16],
+            self.totals,
+            baselines,
+        )
+
+    def score(self, trials: Sequence[Trial], balanced: bool) -> float:
+        right = np.concatenate([trial.chosen for trial in trials]) == self.truth
+        return float(
+            metrics.accuracy(
+                np.bincount(self.truth[right], minlength=self.kinds),
+                self.totals.sum(axis=0),
+                balanced,
+            )
+        )
+
+    def result(self, entry: Entry, trials: Sequence[Trial]) -> Result:
+        chosen, names = np.concatenate([trial.chosen for trial in trials]), self.dataset.class_names
+        right, matrix = chosen == self.truth, metrics.confusion(self.truth, chosen, self.kinds)
+        correct = metrics.counts_by(self.groups[right], self.truth[right], self.shape)
+        fields = dict.fromkeys(
+            [*(["speaker"] if "speaker" in self.dataset.rows.fields else []), *self.within]
+        )
+
+        def shares(of: Array) -> dict[str, float]:
+            return {
+                names[k]: round(float(matrix[k, k] / of[k]), 4) for k in range(self.kinds) if of[k]
+            }
+
+        return Result(
+            learner=entry.name,
+            type=entry.harness.type,
+            subset=self.division.name,
+            accuracy=float(right.mean()),
+            substitution=float(((chosen >= 0) & ~right).mean()),
+            rejection=float((chosen < 0).mean()),
+            balanced_accuracy=self.score(trials, balanced=True),
+            majority=float(self.totals.sum(axis=0).max() / len(right)),
+            interval=uncertainty.interval(correct, self.totals),
+            rules=max((t.rules for t in trials if t.rules is not None), default=None),
+            conditions=max(
+                (t.conditions for t in trials if t.conditions is not None), default=None
+            ),
+            fit_seconds=round(sum(trial.fit_seconds for trial in trials) / len(trials), 4),
+            predict_seconds=round(sum(trial.predict_seconds for trial in trials) / len(trials), 4),
+            balanced_interval=uncertainty.interval(correct, self.totals, balanced=True),
+            confusion=matrix,
+            correct=correct,
+            cross_validated=entry.harness.type != "rules",
+            grid=entry.grid,
+            recall=shares(matrix.sum(axis=1)),
+            precision=shares(matrix.sum(axis=0)),
+            within={
+                name: {v: share for v, (_, share) in self._by_value(name, right).items()}
+                for name in fields
+            },
+            chosen=_chosen(trials),
+        )
+
+    def predictions(self, trials: dict[str, Sequence[Trial]]) -> dict[str, Column]:
+        """The held-out predictions, a row for each example tested."""
+        names, folds = self.dataset.class_names, self.division.folds
+        columns = places_of(self.dataset, self.tested)
+        columns["fold"] = Column(
+            np.repeat(np.arange(1, len(folds) + 1, dtype=np.float32), [len(f.test) for f in folds])
+        )
+        columns["class"] = Column(self.truth.astype(np.float32), symbols=names)
+        for name, own in trials.items():
+            chosen = np.concatenate([trial.chosen for trial in own]).astype(np.float32)
+            columns[f"{name} (learner)" if name in (*columns, "subset") else name] = Column(
+                np.where(chosen < 0, np.float32(np.nan), chosen), symbols=names
+            )
+        return columns
+
+
+def _chosen(trials: Sequence[Trial]) -> dict[str, tuple[int, float]]:
+    """For each descriptor, the folds whose model chose it, and its mean share of the model."""
+    folds: Counter[str] = Counter()
+    shares: dict[str, float] = {}
+    for importance in (trial.importance or {} for trial in trials):
+        total = sum(importance.values())
+        for name in (name for name, value in importance.items() if value > 0):
+            folds[name] += 1
+            shares[name] = shares.get(name, 0) + importance[name] / total / len(trials)
+    return {
+        name: (folds[name], round(shares[name], 4))
+        for name in sorted(shares, key=lambda n: -shares[n])
+    }
+
+
+def places_of(dataset: Dataset, index: Array) -> dict[str, Column]:
+    """Columns that say where rows are: file and times in seconds, or the table's row."""
+    rows = dataset.rows.take(index)
+    speaker = {"speaker": rows.field("speaker")} if "speaker" in rows.fields else {}
+    if rows.time is None:
+        return {"row": Column(rows.segment + 1.0), **speaker}
+    times = ("time",) if dataset.unit == "frame" else ("time", "start", "end")
+    seconds = {name: Column(np.round(rows.field(name).values / 1000, 7)) for name in times}
+    return {"file": rows.field("recording"), **seconds, **speaker, "label": rows.field("label")}
+
+
+def report_of(
+    name: str,
+    dataset: Dataset,
+    results: list[Result],
+    subsets: dict[str, Subset],
+    notes: Sequence[str] = (),
+) -> Report:
+    counts = (len(dataset.examples), dataset.speakers, dataset.class_counts)
+    about = (
+        dataset.unit,
+        dataset.corpus.speaker_rule,
+        subsets,
+        dict(dataset.left_out),
+        dataset.labels,
+    )
+    return Report(FORMAT, *counts, results, name, *about, [*dataset.notes, *notes])

@@ -1,0 +1,1 @@
+"""The description language: parsing, checking against built-ins' signatures, and printing."""

@@ -1,0 +1,227 @@
+"""Checking expressions: names, types and units, before any audio is read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from rulesys.errors import Place, RulesysError, suggest
+from rulesys.examples import units
+from rulesys.language import calls, operators, placing
+from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant
+from rulesys.language.parser import Source, Syntax, parse
+from rulesys.language.signatures import Builtin, Option, Scope, Takes
+
+WINDOW = Option(unit="ms", default="25 ms", within=(1, 1000))
+EVERY = Option(unit="ms", default="5 ms", within=(1, 1000))
+
+
+@cache
+def _default(text: str) -> Syntax:
+    return parse(Source(text, "a default"), "expression")
+
+
+def indexed(name: str, indices: list[int]) -> str:
+    """The name of one member of a family."""
+    return f"{name}[{', '.join(map(str, indices))}]"
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Turns syntax into nodes. `names` holds what has been defined; `window` and `every` are ms."""
+
+    scope: Scope
+    names: dict[str, Node] = field(default_factory=dict)
+    window: float = 25.0
+    every: float = 5.0
+
+    def check(self, syntax: Syntax) -> Node:
+        method: Callable[..., Node] = getattr(self, f"_{syntax.kind}")
+        return method(syntax, *syntax.parts)
+
+    def indices(self, parts: tuple[Syntax, ...]) -> list[int]:
+        return [operators.whole_number(self.check(part), part.place) for part in parts]
+
+    def field(self, name: str, place: Place) -> Node:
+        if name in self.scope.barred:
+            raise RulesysError(f"`{name}` cannot be used here", place, self.scope.barred[name])
+        if name not in self.scope.fields:
+            family = [known for known in self.names if known.startswith(f"{name}[")]
+            known = [*self.names, *self.scope.fields, *self.scope.builtins]
+            remedy = suggest(name, known)
+            if name in self.scope.builtins:
+                remedy = f"It is a function: write {name}()."
+            elif family:
+                remedy = f"It is a family: write {family[0]}."
+            elif not remedy.startswith("Did"):
+                remedy = f'Text needs quotes: "{name}". ' + suggest(
+                    name, [*self.names, *self.scope.fields]
+                )
+            raise RulesysError(f'unknown name "{name}"', place, remedy)
+        return Node("field", self.scope.fields[name], options={"name": name}, place=place)
+
+    def _number(self, syntax: Syntax, digits: Syntax, unit: Syntax | None) -> Node:
+        value, standard = units.standard(float(digits.text), unit.text if unit else "")
+        return operators.number(value, Type("number", standard), syntax.place)
+
+    def _text(self, syntax: Syntax, token: Syntax) -> Node:
+        return operators.text(token.text, syntax.place)
+
+    def _name(self, syntax: Syntax, token: Syntax) -> Node:
+        name = token.text
+        if name in self.names:
+            return self.names[name]
+        if name in ("true", "false") and name not in self.scope.fields:
+            return constant(float(name == "true"), TRUTH, syntax.place)
+        if self.scope.rate and name == "time":
+            return placing.NOW
+        if self.scope.rate and name == "event":
+            return self._call(syntax, token)
+        return self.field(name, syntax.place)
+
+    def _list(self, syntax: Syntax, *items: Syntax) -> Node:
+        return Node("list", Type("list"), tuple(map(self.check, items)), place=syntax.place)
+
+    def _range(self, syntax: Syntax, low: Syntax, high: Syntax) -> Node:
+        first, last = operators.same_unit(self.check(low), self.check(high), syntax.place, "span")
+        if first.value is None or last.value is None:
+            remedy = "To test a measured value, chain comparisons: a <= x <= b."
+            raise RulesysError("the ends of a range must be fixed numbers", syntax.place, remedy)
+        return constant((first.value, last.value), Type("range", last.type.unit), syntax.place)
+
+    def _sign(self, syntax: Syntax, sign: Syntax, operand: Syntax) -> Node:
+        return operators.arithmetic(
+            sign.text, constant(0.0, NUMBER), self.check(operand), sign.place
+        )
+
+    def _arithmetic(self, syntax: Syntax, left: Syntax, sign: Syntax, right: Syntax) -> Node:
+        return operators.arithmetic(sign.text, self.check(left), self.check(right), sign.place)
+
+    def _compare(self, syntax: Syntax, *parts: Syntax) -> Node:
+        operands = [self.check(part) for part in parts[::2]]
+        links = [
+            operators.compare(sign.text.replace("==", "="), left, right, sign.place)
+            for sign, left, right in zip(parts[1::2], operands, operands[1:], strict=False)
+        ]
+        return operators.logic("and", links, syntax.place)
+
+    def _member(
+        self, syntax: Syntax, item: Syntax, negated: Syntax | None, word: Syntax, among: Syntax
+    ) -> Node:
+        inside = operators.member(self.check(item), self.check(among), word.place)
+        return Node("not", TRUTH, (inside,), place=word.place) if negated else inside
+
+    def _logic(self, syntax: Syntax, left: Syntax, word: Syntax, right: Syntax) -> Node:
+        return operators.logic(word.text, [self.check(left), self.check(right)], word.place)
+
+    def _negate(self, syntax: Syntax, word: Syntax, operand: Syntax) -> Node:
+        checked = operators.as_truth(self.check(operand), word.place)
+        return Node("not", TRUTH, (checked,), place=word.place)
+
+    def _choice(
+        self, syntax: Syntax, then: Syntax, word: Syntax, condition: Syntax, otherwise: Syntax
+    ) -> Node:
+        parts = (self.check(then), self.check(condition), self.check(otherwise))
+        return operators.choice(*parts, word.place)
+
+    def _index(self, syntax: Syntax, base: Syntax, *parts: Syntax) -> Node:
+        indices = self.indices(parts)
+        if base.kind == "name" and base.parts[0].text not in self.names:
+            name = indexed(base.parts[0].text, indices)
+            return self.names.get(name) or self.field(name, syntax.place)
+        node = self.check(base)
+        for position, part in zip(indices, parts, strict=True):
+            node = operators.item(node, position, part.place)
+        return node
+
+    def _attribute(self, syntax: Syntax, base: Syntax, name: Syntax) -> Node:
+        if base.kind == "name" and base.parts[0].text not in {*self.names, "event"}:
+            return self.field(f"{base.parts[0].text}.{name.text}", syntax.place)
+        return operators.attribute(self.check(base), name.text, name.place)
+
+    def _at(self, syntax: Syntax, value: Syntax, word: Syntax, moment: Syntax) -> Node:
+        self._need_audio("at", word.place)
+        when = placing.instant(self.check(moment), self.field, moment.place)
+        return placing.at(self.check(value), when, word.place)
+
+    def _over(
+        self, syntax: Syntax, value: Syntax, word: Syntax, first: Syntax, last: Syntax | None
+    ) -> Node:
+        self._need_audio("over", word.place)
+        return placing.over(self.check(value), self.span(first, last), self.every, word.place)
+
+    def span(self, first: Syntax, last: Syntax | None) -> tuple[Node, Node] | None:
+        """The two times that bound a span, or None for the whole recording."""
+        place = first.place
+        if last:
+            start, end = self.check(first), self.check(last)
+            placing.check_span(start, end, self.every, place)
+            return placing.instant(start, self.field, place), placing.instant(
+                end, self.field, last.place
+            )
+        name = first.parts[0].text if first.kind == "name" else None
+        if name == "recording":
+            return None
+        if name == "segment":
+            return self.field("start", place), self.field("end", place)
+        event = self.check(first)
+        if event.type.kind != "event":
+            remedy = "Give two ends (20%..80%, -30 ms..30 ms), or segment, recording or event."
+            raise RulesysError(f"{event.type} is not a span", place, remedy)
+        return operators.attribute(event, "start", place), operators.attribute(event, "end", place)
+
+    def _call(self, syntax: Syntax, name: Syntax, *_: Syntax) -> Node:
+        builtin = self.scope.builtins.get(name.text)
+        if builtin is None:
+            remedy = suggest(name.text, self.scope.builtins)
+            raise RulesysError(f'unknown function "{name.text}"', name.place, remedy)
+        if "rate" in builtin.context:
+            self._need_audio(f"{name.text}()", name.place)
+        positional, named = calls.split_arguments(syntax)
+        window = builtin.window or self.window
+        if own := named.pop("window", None):
+            window = calls.fixed("window", WINDOW, self.check(own.parts[1]), own.place)
+        bound = calls.bind(builtin, positional, named, name.place)
+        return replace(self, window=window)._apply(builtin, bound, name.place)
+
+    def _apply(self, builtin: Builtin, bound: dict[str, list[Syntax]], place: Place) -> Node:
+        given: dict[str, list[Node]] = {}
+        options: dict[str, Any] = {}
+        for name, parameter in builtin.parameters.items():
+            written = [(self._argument(parameter, part), part.place) for part in bound[name]]
+            written = written or [(self._fallback(parameter, place), place)]
+            if isinstance(parameter, Takes):
+                given[name] = [calls.measured(builtin, parameter, *pair) for pair in written]
+            else:
+                options[name] = calls.fixed(name, parameter, *written[0])
+        rate = self.scope.rate or 0
+        context: dict[str, Any] = {"rate": rate, "window": max(2, round(self.window * rate / 1000))}
+        if "symbols" in builtin.context:
+            context["symbols"] = next(iter(given.values()))[0].type.symbols
+        return calls.build(
+            builtin, given, options | {k: context[k] for k in builtin.context}, place
+        )
+
+    def _argument(self, parameter: Takes | Option, syntax: Syntax) -> Node:
+        """An option's choices need no quotes: `to: speaker`."""
+        if isinstance(parameter, Option) and parameter.choices and syntax.kind == "name":
+            return operators.text(syntax.parts[0].text, syntax.place)
+        return self.check(syntax)
+
+    def _fallback(self, parameter: Takes | Option, place: Place) -> Node:
+        """A default, which the user's own names do not affect. Its faults are the call's."""
+        try:
+            return replace(self, names={})._argument(parameter, _default(parameter.default or ""))
+        except RulesysError as error:
+            raise RulesysError(error.message, place, error.remedy) from None
+
+    def _need_audio(self, what: str, place: Place) -> None:
+        if not self.scope.rate:
+            remedy = "Only descriptors over recordings read audio; tables and filters use fields."
+            raise RulesysError(f"there is no audio here for {what}", place, remedy)
+
+
+def check_filter(source: Source, scope: Scope) -> Node:
+    """A `where` filter or a subset: an expression over fields that is true or false."""
+    syntax = parse(source, "expression")
+    return operators.as_truth(Checker(scope).check(syntax), syntax.place)

@@ -1,0 +1,107 @@
+"""Checked expressions: typed nodes of one graph, in which equal parts have equal keys."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulesys.errors import Place, RulesysError
+from rulesys.examples.columns import Cutting
+
+MAX_DEPTH = 120
+
+
+@dataclass(frozen=True)
+class Type:
+    """What an expression gives for one row.
+
+    `kind` is number, truth, symbol, range, list, or the name of an array (vector, signal, ...).
+    An array may have `size` numbered items and named `members`; each says how it is selected.
+    `instant` marks a time within the recording, as against a length of time.
+    """
+
+    kind: str
+    unit: str = ""
+    symbols: tuple[str, ...] = ()
+    size: int = 0
+    item: "Type | None" = None
+    members: tuple[tuple[str, "Type", Any], ...] = ()
+    item_axes: tuple[int, ...] = ()
+    series: bool = False
+    instant: bool = False
+
+    def __str__(self) -> str:
+        if self.series:
+            return "a span of frames"
+        if self.kind == "number":
+            return self.unit or "a plain number"
+        return {"truth": "a truth value", "peaks": "a peak set"}.get(self.kind, f"a {self.kind}")
+
+
+NUMBER = Type("number")
+TRUTH = Type("truth")
+LENGTH = Type("number", "ms")
+INSTANT = Type("number", "ms", instant=True)
+
+
+def vector(size: int, unit: str = "", kind: str = "vector") -> Type:
+    return Type(kind, unit, size=size, item=Type("number", unit))
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """An operation on the values of `args`, with `options` fixed before any audio is read.
+
+    `uses` holds every operation at or below this node, and "field:NAME" for each field read.
+    """
+
+    op: str
+    type: Type
+    args: tuple["Node", ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+    place: Place | None = None
+    key: str = field(init=False)
+    uses: frozenset[str] = field(init=False)
+    depth: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        spelling = repr((self.op, self.type.unit, self.options, [arg.key for arg in self.args]))
+        own = {self.op, f"field:{self.options['name']}"} if self.op == "field" else {self.op}
+        digest = hashlib.blake2b(spelling.encode(errors="replace"), digest_size=16).hexdigest()
+        object.__setattr__(self, "key", digest)
+        object.__setattr__(self, "uses", frozenset(own).union(*(arg.uses for arg in self.args)))
+        object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
+        if self.depth > MAX_DEPTH:
+            message = f"this builds on a chain of more than {MAX_DEPTH} operations"
+            raise RulesysError(message, self.place, "Write it with fewer steps.")
+
+    @property
+    def value(self) -> Any:
+        """A constant's value, and None for anything else."""
+        return self.options["value"] if self.op == "constant" else None
+
+    @property
+    def fields(self) -> list[str]:
+        return sorted(use[6:] for use in self.uses if use.startswith("field:"))
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    node: Node
+    by: Cutting | None = None
+
+
+def constant(value: Any, kind: Type, place: Place | None = None) -> Node:
+    return Node("constant", kind, options={"value": value}, place=place)
+
+
+def walk(roots: Iterable[Node], stop: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:
+    """Each distinct node once, parents before their arguments; nothing below a node that `stop`s."""
+    seen: set[str] = set()
+    stack = list(roots)[::-1]
+    while stack:
+        node = stack.pop()
+        if node.key not in seen:
+            seen.add(node.key)
+            yield node
+            stack.extend(() if stop(node) else reversed(node.args))

@@ -1,0 +1,62 @@
+"""Writing names, conditions and rules in the language, so that they parse back the same."""
+
+import re
+from collections.abc import Iterable
+
+from rulesys.examples.rules import MIRROR, Condition, Implication, Rule, merge_ranges
+from rulesys.examples.units import quantity
+
+_KEYWORDS = (
+    "window every let by for axiom else if in or and not at over then weight always true false"
+)
+_PLAIN = re.compile(r"([^\W\d]\w*)(\[(0|-?[1-9][0-9]{0,8})(, (0|-?[1-9][0-9]{0,8}))*\])?")
+
+
+def quoted(text: str, quote: str = '"') -> str:
+    escaped = text.replace("\\", "\\\\").replace(quote, f"\\{quote}").replace("\n", "\\n")
+    visible = (c if c.isprintable() or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in escaped)
+    return quote + "".join(visible) + quote
+
+
+def name(text: str) -> str:
+    plain = _PLAIN.fullmatch(text)
+    return text if plain and plain[1] not in _KEYWORDS.split() else quoted(text, "`")
+
+
+def value(condition: Condition) -> str:
+    if isinstance(condition.value, str):
+        return quoted(condition.value)
+    return quantity(condition.value, condition.unit)
+
+
+def terms(conditions: tuple[Condition, ...]) -> list[str]:
+    """Each condition as text, with two bounds on one descriptor as a range."""
+    written = []
+    for *lower, last in merge_ranges(conditions):
+        floor = f"{value(lower[0])} {MIRROR[lower[0].relation]} " if lower else ""
+        written.append(f"{floor}{name(last.descriptor)} {last.relation} {value(last)}")
+    return written
+
+
+def premise(conditions: tuple[Condition, ...]) -> str:
+    return " and ".join(terms(conditions)) or "true"
+
+
+def rule(written: Rule) -> str:
+    start = f"if {premise(written.conditions)} then" if written.conditions else "always"
+    weight = repr(written.weight).removesuffix(".0")
+    return f"{start} {quoted(written.conclusion)} weight {weight}"
+
+
+def implication(written: Implication) -> str:
+    return f"{premise(written.conditions)} => {premise(written.consequences)}"
+
+
+def rule_file(rules: Iterable[Rule], implications: Iterable[Implication] = ()) -> str:
+    """A rule file. Implications cast no vote, so they are written as comments."""
+    lines = [
+        rule(each) + (f"   # {each.correct} of {each.covered} examples" if each.conditions else "")
+        for each in rules
+    ]
+    lines += [f"# {implication(each)}   # {each.covered} examples" for each in implications]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,71 @@
+"""One of scikit-learn's classifiers on the same folds: to compare with, and never saved."""
+
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from pydantic import JsonValue
+
+from rulesys.errors import RulesysError, suggest
+from rulesys.examples.arrays import Array
+from rulesys.examples.table import Examples
+from rulesys.learners.design import Axis, fit_axes, matrix
+from rulesys.learners.protocol import IMPOSSIBLE, Model
+
+
+@dataclass(frozen=True, eq=False)
+class Borrowed(Model):
+    estimator: Any
+    axes: tuple[Axis, ...]
+
+    @property
+    def probabilistic(self) -> bool:
+        return hasattr(self.estimator, "predict_proba")
+
+    def scores(self, examples: Examples) -> Array:
+        inputs, known = np.nan_to_num(matrix(self.axes, examples)), self.estimator.classes_
+        scores = np.full((len(examples), len(examples.class_names)), IMPOSSIBLE)
+        if self.probabilistic:
+            scores[:, known] = np.log(self.estimator.predict_proba(inputs) + 1e-6)
+        else:
+            scores[:, known] = self.estimator.predict(inputs)[:, None] == known
+        return scores
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """`name` is looked up in scikit-learn's own list. Missing numbers become the training mean."""
+
+    name: str
+    options: dict[str, JsonValue] = field(default_factory=dict)
+
+    def estimator(self) -> Any:
+        try:
+            from sklearn.utils import all_estimators
+        except ImportError:
+            remedy = 'Install rulesys with its sklearn extra: pip install ".[sklearn]"'
+            raise RulesysError("this learner needs scikit-learn", remedy=remedy) from None
+        with warnings.catch_warnings(action="ignore"):
+            classifiers = dict(all_estimators("classifier"))
+        if self.name not in classifiers:
+            raise RulesysError(
+                f'scikit-learn has no "{self.name}"', remedy=suggest(self.name, classifiers)
+            )
+        try:
+            return classifiers[self.name](**self.options)
+        except TypeError as error:
+            raise RulesysError(
+                str(error), remedy="Check `options` against its documentation."
+            ) from None
+
+    def fit(self, examples: Examples) -> Borrowed:
+        estimator, axes = self.estimator(), fit_axes(examples)
+        if "random_state" in estimator.get_params() and "random_state" not in self.options:
+            estimator.set_params(random_state=examples.seed)
+        try:
+            return Borrowed(
+                estimator.fit(np.nan_to_num(matrix(axes, examples)), examples.classes), axes
+            )
+        except (ValueError, TypeError) as error:
+            raise RulesysError(f"{self.name}: {error}", remedy="Change its `options`.") from None

@@ -1,0 +1,1 @@
+"""Bayesian network classifiers: structure, parameters and inference (Pernkopf and Pham, §2)."""

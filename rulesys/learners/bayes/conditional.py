@@ -1,0 +1,111 @@
+"""Conditional likelihood (CL) parameters, in Greiner and Zhou's softmax form.
+
+Each table is the softmax of free numbers β, which start at the ML tables' logarithms and are
+pulled back toward them by a Gaussian prior. So the tables stay proper, and can be summed over.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rulesys.examples.arrays import Array
+from rulesys.examples.coding import MISSING
+from rulesys.kernels import kernel
+from rulesys.learners.bayes.inference import Tables
+
+
+class Objective:
+    """Minus the log CL of some rows. β has the tables' cells, then one row for the class prior."""
+
+    def __init__(self, tables: Tables, log_prior: Array, codes: Array, classes: Array) -> None:
+        self.tables, self.classes = tables, classes
+        self.start = np.vstack([tables.entries, log_prior])
+        lengths = np.repeat(tables.sizes, np.diff(tables.offsets) // tables.sizes)
+        self.firsts, self.lengths = np.cumsum(lengths) - lengths, lengths
+        # A row reads the prior and a cell of each table; a spare cell of zeros where one is missing.
+        spare = len(self.start)
+        self.cells = np.full((codes.shape[1], len(codes) + 1), spare - 1, np.uint32)
+        for node, parent in enumerate(tables.parents):
+            given = codes[parent].astype(np.int64) if parent >= 0 else 0
+            cell = tables.offsets[node] + given * tables.sizes[node] + codes[node]
+            self.cells[:, node] = np.where(
+                (codes[node] == MISSING) | (given == MISSING), spare, cell
+            )
+        # What is summed out below a missing value keeps its ML evidence while the rest is fitted.
+        self.fixed = np.zeros((codes.shape[1], len(log_prior)))
+        gaps = np.flatnonzero((self.cells == spare).any(axis=1))
+        self.fixed[gaps] = tables.likelihood(codes[:, gaps]) + log_prior
+        entries = self._padded(self.start)
+        for cells in self.cells[gaps].T:
+            self.fixed[gaps] -= entries[cells]
+        self.uses = np.bincount(self.cells.ravel(), minlength=spare + 1)[:-1]
+
+    @staticmethod
+    def _padded(entries: Array) -> Array:
+        return np.vstack([entries, np.zeros(entries.shape[1])])
+
+    def _sums(self, cells: Array) -> Array:
+        """Each cell's sum over its own distribution: over x in a table, over classes in the prior."""
+        within = np.repeat(np.add.reduceat(cells[:-1], self.firsts), self.lengths, axis=0)
+        return np.vstack([within, np.full(cells.shape[1], cells[-1].sum())])
+
+    def normalised(self, beta: Array) -> Array:
+        return beta - np.log(self._sums(np.exp(beta)))
+
+    def __call__(self, beta: Array) -> tuple[float, Array]:
+        """The loss, and its gradient in β."""
+        logs = self.normalised(beta)
+        loss, slopes = _loss_and_slopes(self._padded(logs), self.cells, self.fixed, self.classes)
+        return loss, slopes[:-1] - np.exp(logs) * self._sums(slopes[:-1])
+
+    def minimise(self, strength: float, iterations: int, change: Array | None = None) -> Array:
+        """The change from the ML β, by L-BFGS with each cell scaled by how often it is read."""
+        from scipy.optimize import minimize
+
+        used = self.uses > 0
+        scale = 1 / np.sqrt(0.05 * self.uses[used, None] + strength)
+        full = np.zeros(self.start.shape) if change is None else change.copy()
+
+        def penalised(flat: Array) -> tuple[float, Array]:
+            full[used] = moved = np.clip(flat.reshape(len(scale), -1) * scale, -50, 50)
+            loss, slopes = self(self.start + full)
+            return loss + strength / 2 * (moved**2).sum(), (
+                (slopes[used] + strength * moved) * scale
+            ).ravel()
+
+        options = {"maxiter": iterations, "ftol": 1e-4, "maxcor": 6}
+        found = minimize(
+            penalised, (full[used] / scale).ravel(), jac=True, method="L-BFGS-B", options=options
+        )
+        full[used] = np.clip(found.x.reshape(len(scale), -1) * scale, -50, 50)
+        return full
+
+    def result(self, change: Array) -> tuple[Tables, Array]:
+        logs = self.normalised(self.start + change)
+        return replace(self.tables, entries=logs[:-1]), logs[-1]
+
+
+@kernel("Tuple((f8, f8[:, ::1]))(f8[:, ::1], u4[:, ::1], f8[:, ::1], i4[::1])")
+def _loss_and_slopes(
+    logs: Array, cells: Array, fixed: Array, classes: Array
+) -> tuple[float, Array]:
+    kinds = np.uint64(logs.shape[1])
+    slopes, p, loss = np.zeros(logs.shape), np.empty(logs.shape[1]), 0.0
+    for row in range(len(cells)):
+        top, total = -np.inf, 0.0
+        for k in range(kinds):
+            score = fixed[row, k]
+            for j in range(cells.shape[1]):
+                score += logs[cells[row, j], k]
+            p[k], top = score, max(top, score)
+        loss += top - p[classes[row]]
+        for k in range(kinds):
+            p[k] = np.exp(p[k] - top) if p[k] > top - 25 else 0.0
+            total += p[k]
+        loss += np.log(total)
+        for k in range(kinds):
+            error = p[k] / total - (k == classes[row])
+            # Most classes are out of the question for most rows, and need no pass of their own.
+            for j in range(cells.shape[1] if abs(error) > 1e-4 else 0):
+                slopes[cells[row, j], k] += error
+    return loss, slopes

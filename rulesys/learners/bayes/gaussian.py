@@ -1,0 +1,132 @@
+"""Gaussian nodes: each number is normal given the class, with a mean linear in its parents."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.examples.arrays import Array, Doubles, require
+from rulesys.examples.table import Examples
+from rulesys.learners.bayes.parameters import NO_PARENT
+from rulesys.learners.bayes.structure import spanning_tree
+
+# The class covariances lean on the pooled one as if it were this many examples a descriptor.
+POOLING = 4.0
+DEGREES = 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """The joint normal that the nodes imply for each class. Parents come before their children."""
+
+    descriptors: tuple[str, ...]
+    units: tuple[str, ...]
+    parents: tuple[tuple[int, ...], ...]
+    means: Doubles
+    covariances: Doubles
+    robust: bool = False
+
+    def __post_init__(self) -> None:
+        size = len(self.descriptors)
+        require(
+            len(self.units) == len(self.parents) == size and self.means.shape[1:] == (size,),
+            "means",
+        )
+        require(self.covariances.shape == (*self.means.shape, size), "covariances")
+        require(all(0 <= p < at for at, own in enumerate(self.parents) for p in own), "parents")
+
+    def terms(self, examples: Examples) -> Array:
+        """log p(x | the known nodes before it, class), [rows, nodes, classes]; 0 where x is missing."""
+        values = np.column_stack([examples.values(name) for name in self.descriptors]).astype(float)
+        terms = np.zeros((*values.shape, len(self.means)))
+        gaps = np.packbits(np.isnan(values), axis=1)
+        _, pattern = np.unique(
+            np.ascontiguousarray(gaps).view(f"V{gaps.shape[1]}"), return_inverse=True
+        )
+        order = np.argsort(pattern.ravel(), kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(pattern.ravel()[order])) + 1):
+            known = np.flatnonzero(~np.isnan(values[rows[0]]))
+            # Leaving rows and columns out of a covariance integrates their nodes out exactly.
+            factors = np.linalg.cholesky(self.covariances[:, known[:, None], known])
+            deviations = values[np.ix_(rows, known)] - self.means[:, None, known]
+            squares = (deviations @ np.linalg.inv(factors).transpose(0, 2, 1)) ** 2
+            scales = np.log(factors.diagonal(axis1=1, axis2=2))[:, None] + np.log(2 * np.pi) / 2
+            terms[np.ix_(rows, known)] = (self._fit_terms(squares) - scales).transpose(1, 2, 0)
+        return terms
+
+    def _fit_terms(self, squares: Array) -> Array:
+        """Robust nodes are jointly Student's t, whose density is the same chain of conditionals."""
+        if not self.robust:
+            return -squares / 2
+        so_far = (
+            (DEGREES + np.arange(1, squares.shape[2] + 1))
+            / 2
+            * np.log1p(squares.cumsum(axis=2) / DEGREES)
+        )
+        return -np.diff(so_far, axis=2, prepend=0)
+
+
+def fit_gaussians(examples: Examples, names: list[str], structure: str, robust: bool) -> Gaussians:
+    values = np.column_stack([examples.values(name) for name in names]).astype(float)
+    weights = np.ones(len(values))
+    for _ in range(4 if robust else 1):
+        means, covariances, deviations = _moments(
+            values, examples.classes, len(examples.class_names), weights
+        )
+        shares = examples.class_counts() / len(examples)
+        pooled = np.tensordot(shares, covariances, 1)
+        distances = (deviations @ np.linalg.inv(pooled) * deviations).sum(axis=1)
+        weights = (DEGREES + len(names)) / (DEGREES + distances)
+    relevance = shares @ (means - shares @ means) ** 2 / pooled.diagonal()
+    order = np.argsort(-relevance, kind="stable").tolist()
+    parents = [tuple(range(at)) if structure == "full" else () for at in range(len(names))]
+    if structure == "tan-cmi":
+        spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
+        squared = (covariances / spread[:, :, None] / spread[:, None]) ** 2
+        tree = spanning_tree(
+            np.tensordot(shares, -np.log(np.maximum(1 - squared, 1e-12)) / 2, 1), order[0]
+        )
+        order = list(tree)
+        parents = [() if tree[node] == NO_PARENT else (order.index(tree[node]),) for node in order]
+    covariances = covariances[:, order][:, :, order]
+    chosen = tuple(names[node] for node in order)
+    units = tuple(examples.columns[name].unit for name in chosen)
+    implied = covariances if structure == "full" else _implied(covariances, parents)
+    return Gaussians(chosen, units, tuple(parents), means[:, order], implied, robust)
+
+
+def _moments(
+    values: Array, classes: Array, kinds: int, weights: Array
+) -> tuple[Array, Array, Array]:
+    """Class means, class covariances drawn toward the pooled one, and each row less its mean."""
+    known, size = ~np.isnan(values), values.shape[1]
+    overall = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
+    centred = np.where(known, values - overall, 0)
+    members = (classes == np.arange(kinds)[:, None]) * weights
+    means = members @ centred / (members @ known + 1e-3)
+    deviations = (centred - means[classes]) * known
+    # Scaling for the share that is missing keeps the matrix positive definite.
+    scaled = deviations * np.sqrt(weights[:, None] / np.maximum(known.mean(axis=0), 1e-3))
+    scatters = np.array([scaled[classes == k].T @ scaled[classes == k] for k in range(kinds)])
+    pooled = scatters.sum(axis=0) / max(1, len(values) - kinds)
+    shrink = size / (size + len(values))
+    floor = 1e-4 * centred.var(axis=0) + 1e-12
+    pooled = (1 - shrink) * pooled + np.diag(shrink * pooled.diagonal() + floor)
+    counts = np.bincount(classes, minlength=kinds)[:, None, None]
+    return (
+        means + overall,
+        (scatters + POOLING * size * pooled) / (counts + POOLING * size),
+        deviations,
+    )
+
+
+def _implied(covariances: Array, parents: list[tuple[int, ...]]) -> Array:
+    """The covariances of the tree whose nodes are regressed on their parents."""
+    implied = np.zeros(covariances.shape)
+    for node, own in enumerate(parents):
+        for parent in own:
+            slope = covariances[:, node, parent] / covariances[:, parent, parent]
+            implied[:, node, :node] = implied[:, :node, node] = (
+                slope[:, None] * implied[:, parent, :node]
+            )
+        implied[:, node, node] = covariances[:, node, node]
+    return implied

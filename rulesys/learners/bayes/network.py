@@ -1,0 +1,108 @@
+"""The model: a class node, a tree of discrete nodes, and Gaussian nodes beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rulesys.examples.arrays import Array, Doubles, Singles, require
+from rulesys.examples.coding import Coding, encode
+from rulesys.examples.table import Examples
+from rulesys.learners.bayes.gaussian import Gaussians
+from rulesys.learners.bayes.inference import Tables
+from rulesys.learners.bayes.parameters import NO_PARENT
+from rulesys.learners.protocol import Evidence, Model
+
+_BLOCK_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Discrete:
+    """`parent` is an earlier node's position; `table` is log P(x | parent, class) in that order of axes."""
+
+    coding: Coding
+    parent: int
+    table: Singles
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Model):
+    """`contributions` are each descriptor's mean evidence for the right class in training, in nats."""
+
+    log_prior: Doubles
+    nodes: tuple[Discrete, ...]
+    gaussians: Gaussians | None
+    contributions: dict[str, float]
+
+    def __post_init__(self) -> None:
+        kinds = self.log_prior.size
+        require(
+            self.log_prior.ndim == 1 and (not self.gaussians or len(self.gaussians.means) == kinds),
+            "prior",
+        )
+        for at, node in enumerate(self.nodes):
+            require(NO_PARENT <= node.parent < at, "a parent must come before its child")
+            given = 1 if node.parent == NO_PARENT else self.nodes[node.parent].coding.size
+            require(
+                node.table.shape == (given, node.coding.size, kinds), "a table has the wrong shape"
+            )
+
+    @property
+    def probabilistic(self) -> bool:
+        return True
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables.of([node.table for node in self.nodes], [node.parent for node in self.nodes])
+
+    def codes(self, examples: Examples) -> Array:
+        return encode([node.coding for node in self.nodes], examples)
+
+    def scores(self, examples: Examples) -> Array:
+        scores = np.tile(self.log_prior, (len(examples), 1))
+        size = max(1, _BLOCK_CELLS // (self.gaussians.means.size if self.gaussians else 64))
+        for part in (slice(first, first + size) for first in range(0, len(examples), size)):
+            if self.nodes:
+                scores[part] += self.tables.likelihood(self.codes(examples.take(part)))
+            if self.gaussians:
+                scores[part] += self.gaussians.terms(examples.take(part)).sum(axis=1)
+        return scores
+
+    def terms(self, examples: Examples) -> Array:
+        """[rows, descriptors in the order of `reads`, classes]."""
+        parts = [np.zeros((len(examples), 0, len(self.log_prior)))]
+        parts += [self.tables.terms(self.codes(examples))] if self.nodes else []
+        parts += [self.gaussians.terms(examples)] if self.gaussians else []
+        return np.concatenate(parts, axis=1)
+
+    def evidence(self, example: Examples) -> list[Evidence]:
+        terms = zip(self.reads(), self.terms(example)[0], strict=True)
+        return [
+            *(Evidence(name, term) for name, term in terms),
+            Evidence(None, self.log_prior, "class prior"),
+        ]
+
+    def check(self, classes: Sequence[str]) -> None:
+        require(len(self.log_prior) == len(classes), "the prior does not fit the classes")
+        require(all(np.isfinite(node.table).all() for node in self.nodes), "a table has a gap")
+        if self.gaussians:
+            np.linalg.cholesky(self.gaussians.covariances)
+
+    def reads(self) -> Sequence[str]:
+        return [node.coding.descriptor for node in self.nodes] + list(
+            self.gaussians.descriptors if self.gaussians else ()
+        )
+
+    def parents(self) -> dict[str, list[str]]:
+        """Each descriptor's parents besides the class."""
+        names = self.reads()
+        positions = [[] if node.parent == NO_PARENT else [node.parent] for node in self.nodes]
+        positions += [
+            [len(self.nodes) + p for p in own]
+            for own in (self.gaussians.parents if self.gaussians else ())
+        ]
+        return {name: [names[p] for p in own] for name, own in zip(names, positions, strict=True)}
+
+    def importance(self) -> dict[str, float]:
+        return {name: max(0.0, value) for name, value in self.contributions.items()}

@@ -1,0 +1,166 @@
+"""Tree structures. Each function gives the nodes, parents first, with each node's parent."""
+
+import itertools
+
+import numpy as np
+
+from rulesys.examples.arrays import Array
+from rulesys.kernels import kernel
+from rulesys.learners.bayes.parameters import NO_PARENT, Counts
+
+Tree = dict[int, int]
+ROWS_A_CELL = 5
+
+
+def _n_log_n(counts: Array) -> float:
+    return float((counts * np.log(np.maximum(counts, 1))).sum())
+
+
+def information(counts: Array) -> float:
+    """I(A; B | C) in nats, from counts [A, B, C]."""
+    terms = _n_log_n(counts) + _n_log_n(counts.sum(axis=(0, 1)))
+    return (terms - _n_log_n(counts.sum(axis=0)) - _n_log_n(counts.sum(axis=1))) / max(
+        1, int(counts.sum())
+    )
+
+
+def relevance(counts: Counts) -> Array:
+    """I(C; X) for each descriptor."""
+    return np.array(
+        [information(counts.joint(node).transpose(1, 2, 0)) for node in range(len(counts.sizes))]
+    )
+
+
+def spanning_tree(weights: Array, root: int) -> Tree:
+    """Prim's maximum spanning tree, directed away from the root."""
+    tree = {root: NO_PARENT}
+    best, nearest = weights[root].copy(), np.full(len(weights), root)
+    for _ in range(len(weights) - 1):
+        best[list(tree)] = -np.inf
+        node = int(best.argmax())
+        tree[node] = int(nearest[node])
+        nearest[weights[node] > best] = node
+        best = np.maximum(best, weights[node])
+    return tree
+
+
+def naive(counts: Counts) -> Tree:
+    return dict.fromkeys(range(len(counts.sizes)), NO_PARENT)
+
+
+def tan_cmi(counts: Counts) -> Tree:
+    """§2.2: the tree of greatest I(Xᵢ; Xⱼ | C), rooted at the most informative descriptor."""
+    weights = np.zeros((len(counts.sizes),) * 2)
+    for a, b in itertools.combinations(range(len(weights)), 2):
+        weights[a, b] = weights[b, a] = information(counts.joint(a, b))
+    return spanning_tree(weights, int(relevance(counts).argmax()))
+
+
+def ordering(counts: Counts) -> list[int]:
+    """Eq. 1: next, the descriptor of greatest I(C; X | those before it); ties go by I(C; X).
+
+    Once the cells are too sparse to tell descriptors apart, only the last two chosen are given.
+    """
+    rows = len(counts.classes)
+    sizes = np.arange(rows + 2.0)
+    growth = np.diff(sizes * np.log(np.maximum(sizes, 1)))
+    left = np.argsort(-relevance(counts).round(12), kind="stable").tolist()
+    order, sparse = [left.pop(0)], False
+    by_cell, fresh = np.arange(rows), np.arange(rows) == 0
+    while left:
+        if not sparse:
+            by_cell, fresh = _refined(by_cell, fresh, counts.codes[order[-1]])
+            sparse = len(order) > 1 and rows < ROWS_A_CELL * fresh.sum()
+        if sparse:
+            cell = counts.codes[order[-2]].astype(np.uint16) << 8 | counts.codes[order[-1]]
+            by_cell = np.argsort(cell, kind="stable")
+            fresh = np.append(True, np.diff(cell[by_cell]) != 0)
+        starts, classes = np.append(np.flatnonzero(fresh), rows), counts.classes[by_cell]
+        doubt = [
+            _entropy_left(counts.codes[node][by_cell], classes, starts, counts.kinds, growth)
+            for node in left
+        ]
+        order.append(left.pop(int(np.round(doubt, 6).argmin())))
+    return order
+
+
+def _refined(by_cell: Array, fresh: Array, codes: Array) -> tuple[Array, Array]:
+    """Split cells by one more descriptor. Rows are in order of cell; `fresh` marks each first."""
+    order = np.argsort(codes[by_cell], kind="stable")
+    cell = np.cumsum(fresh)[order]
+    by_cell = by_cell[order]
+    return by_cell, np.append(True, (np.diff(cell) != 0) | (np.diff(codes[by_cell]) != 0))
+
+
+@kernel("f8(u1[::1], i4[::1], i8[::1], i8, f8[::1])")
+def _entropy_left(codes: Array, classes: Array, starts: Array, kinds: int, growth: Array) -> float:
+    """n·H(C | cell, X), built up row by row: `growth[k]` is (k+1) log(k+1) - k log k."""
+    seen, seen_by_class = np.zeros(256, np.uint32), np.zeros((256, kinds), np.uint32)
+    total = 0.0
+    for cell in range(len(starts) - 1):
+        own_codes, own_classes = (
+            codes[starts[cell] : starts[cell + 1]],
+            classes[starts[cell] : starts[cell + 1]],
+        )
+        for n in range(len(own_codes)):
+            code, kind = own_codes[n], np.uint32(own_classes[n])
+            total += growth[seen[code]] - growth[seen_by_class[code, kind]]
+            seen[code] += 1
+            seen_by_class[code, kind] += 1
+        for n in range(len(own_codes)):
+            seen[own_codes[n]] = seen_by_class[own_codes[n], np.uint32(own_classes[n])] = 0
+    return total
+
+
+def tan_omi(counts: Counts) -> Tree:
+    """§2.3: in OMI's order, give each node the earlier one that classifies most examples right."""
+    order = ordering(counts)
+    alone = {node: counts.table(node) for node in order}
+
+    def lookup(node: int, parent: int) -> tuple[Array, Array]:
+        """A table by [class, cell] and each row's cell. A missing parent falls back on `alone`."""
+        size, given = (
+            int(counts.sizes[node]),
+            0 if parent == NO_PARENT else int(counts.sizes[parent]),
+        )
+        table = np.zeros((given + 1, size + 1, counts.kinds), np.float32)
+        table[given, :size] = alone[node]
+        cells = np.minimum(counts.codes[node], size).astype(np.uint16)
+        if given:
+            table[:given, :size] = counts.table(node, parent, alone[node])
+            cells += np.minimum(counts.codes[parent], given).astype(np.uint16) * np.uint16(size + 1)
+        return np.ascontiguousarray(table.reshape(-1, counts.kinds).T), cells
+
+    scores = np.repeat(counts.log_prior().astype(np.float32)[:, None], len(counts.classes), axis=1)
+    for node in order:
+        scores += np.take(*lookup(node, NO_PARENT), axis=1)
+    tree = {order[0]: NO_PARENT}
+    for at, node in enumerate(order[1:], 1):
+        scores -= np.take(*lookup(node, NO_PARENT), axis=1)
+        tree[node] = max(
+            order[:at], key=lambda parent: _right(scores, *lookup(node, parent), counts.classes)
+        )
+        scores += np.take(*lookup(node, tree[node]), axis=1)
+    return tree
+
+
+@kernel("i8(f4[:, ::1], f4[:, ::1], u2[::1], i4[::1])")
+def _right(scores: Array, table: Array, cells: Array, classes: Array) -> int:
+    """How many rows are classified right once a table's entries are added to their scores."""
+    right = 0
+    own, rival = np.empty(1024, np.float32), np.empty(1024, np.float32)
+    for start in range(0, len(classes), 1024):
+        truth, where = classes[start : start + 1024], cells[start : start + 1024]
+        own[:], rival[:] = 0, -np.inf
+        for kind in range(len(scores)):
+            base, entries = scores[kind, start:], table[kind]
+            for n in range(len(truth)):
+                value = base[n] + entries[where[n]]
+                own[n] += value if truth[n] == kind else np.float32(0)
+                rival[n] = max(rival[n], np.float32(-np.inf) if truth[n] == kind else value)
+        for n in range(len(truth)):
+            right += own[n] > rival[n]
+    return right
+
+
+STRUCTURES = {"naive": naive, "tan-cmi": tan_cmi, "tan-omi": tan_omi}

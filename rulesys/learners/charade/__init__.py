@@ -1,0 +1,1 @@
+"""Charade: rules found in the lattice of conjunctions, voting by count or by weight."""

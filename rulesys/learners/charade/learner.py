@@ -1,0 +1,109 @@
+"""Charade's settings, and learning by either vote."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from annotated_types import Interval
+
+from rulesys.examples.arrays import Array
+from rulesys.examples.coding import encode, fit_codings
+from rulesys.examples.columns import Cutting
+from rulesys.examples.rules import Rule
+from rulesys.examples.table import Examples
+from rulesys.learners.charade import vocabulary
+from rulesys.learners.charade.counting import counted_rules
+from rulesys.learners.charade.implications import implications
+from rulesys.learners.charade.lattice import Bounds
+from rulesys.learners.charade.ruleset import RuleSet, with_support
+from rulesys.learners.charade.search import Search
+from rulesys.learners.charade.weighted import Growth
+from rulesys.learners.charade.weights import Fit
+from rulesys.learners.protocol import Count
+
+WEIGHTED_RULES = 60
+COUNTED_RULES = 200_000
+CANDIDATE_CUTS = Cutting("quantiles", (48,))
+
+
+@dataclass(frozen=True)
+class Charade:
+    vote: Literal["weighted", "count"] = "weighted"
+    max_rules: Annotated[int, Interval(ge=1, le=10_000_000)] | None = None
+    max_length: Annotated[int, Interval(ge=1, le=32)] = 4
+    min_support: Count = 2
+    premises: tuple[str, ...] | None = None
+    conclusions: tuple[str, ...] | None = None
+    negations: bool | tuple[str, ...] = True
+    conclude: Literal["class", "any"] = "class"
+    confidence: Annotated[float, Interval(gt=0.5, le=1)] = 1.0
+    max_vertices: Annotated[int, Interval(ge=1, le=2_000_000_000)] = 30_000_000
+    balance: bool = False
+    price: Annotated[float, Interval(ge=0, le=1e9)] = 0.5
+    ridge: Annotated[float, Interval(ge=0.001, le=1e9)] = 0.3
+    beam: Annotated[int, Interval(ge=1, le=100)] = 3
+    effort: Annotated[int, Interval(ge=0, le=100)] = 2
+    max_examples: Count = 200_000
+
+    def fit(self, examples: Examples) -> RuleSet:
+        names, classes = list(examples.columns), examples.class_names
+        premises = vocabulary.named(self.premises, names, "premises")
+        negations = vocabulary.named(self.negations, names, "negations")
+        ends = vocabulary.named(self.conclusions, [*names, *classes], "conclusions")
+        described = replace(
+            examples, columns={n: c for n, c in examples.columns.items() if n in premises}
+        )
+        # `max_rules` sizes the weighted model; in an exhaustive search it is a limit.
+        limit = self.max_rules if self.vote == "count" and self.max_rules else COUNTED_RULES
+        bounds = Bounds(self.min_support, self.max_length, self.max_vertices, limit)
+        if self.vote == "count":
+            conditions = vocabulary.conditions_of(fit_codings(described), negations)
+            rules = counted_rules(examples, conditions, bounds, self.confidence, ends)
+        else:
+            rules = self._weighted(described.sample(self.max_examples), negations, ends)
+        model = RuleSet(with_support(rules, examples), self.vote == "weighted")
+        if self.conclude == "class":
+            return model
+        conditions = vocabulary.conditions_of(fit_codings(examples), negations)
+        return replace(
+            model, implications=implications(examples, conditions, bounds, premises, ends)
+        )
+
+    def _weighted(self, examples: Examples, negations: set[str], ends: set[str]) -> list[Rule]:
+        names, rng = examples.class_names, np.random.default_rng(examples.seed)
+        codings = fit_codings(examples, CANDIDATE_CUTS)
+        negatable = np.array([vocabulary.may_negate(coding, negations) for coding in codings])
+        search = Search(
+            codings, encode(codings, examples), negatable, self.max_length, self.beam, self.price
+        )
+        fit = Fit(examples.classes, len(names), importance_of(examples, self.balance), self.ridge)
+        kinds = [k for k, count in enumerate(examples.class_counts()) if count and names[k] in ends]
+        terms = Growth(search, fit, kinds, self.min_support, rng).learn(
+            self.max_rules or WEIGHTED_RULES, self.effort
+        )
+        rules = [
+            Rule(
+                tuple(codings[at].condition(*rest) for at, *rest in term.premise),
+                names[term.kind],
+                round(term.weight, 2),
+            )
+            for term in sorted(terms, key=lambda term: (term.kind, -term.weight))
+        ]
+        return [rule for rule in rules if rule.weight] + head_starts(fit, names)
+
+
+def importance_of(examples: Examples, balance: bool) -> Array:
+    """How much each example counts: all alike, or so that every class counts alike."""
+    counts = examples.class_counts()
+    return (
+        len(examples) / np.count_nonzero(counts) / counts[examples.classes]
+        if balance
+        else np.ones(len(examples))
+    )
+
+
+def head_starts(fit: Fit, names: tuple[str, ...]) -> list[Rule]:
+    """Only their differences matter, so the lowest is made 0 and left out."""
+    lowest = min(start.weight for start in fit.starts)
+    rules = [Rule((), names[start.kind], round(start.weight - lowest, 2)) for start in fit.starts]
+    return [rule for rule in rules if rule.weight]

@@ -1,0 +1,103 @@
+"""The weighted vote: a few rules, added one at a time, then pruned, polished and refitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.learners.charade.search import Search
+from rulesys.learners.charade.weights import Fit, Term
+
+
+@dataclass
+class Growth:
+    """`kinds` are the classes that rules may conclude on."""
+
+    search: Search
+    fit: Fit
+    kinds: Sequence[int]
+    min_rows: int
+    rng: np.random.Generator
+
+    def learn(self, most: int, effort: int) -> list[Term]:
+        """Each round of `effort` adds spare rules, and keeps the best of the old and the new."""
+        terms = self._add([], most)
+        for _ in range(effort):
+            self._polish(terms)
+            terms = self._prune(self._add(terms, most + max(2, most // 4)), most)
+        if effort:
+            self._polish(terms)
+        self.fit.settle(terms, 5)
+        terms = self._prune(terms, most)
+        self.fit.settle(terms, 10)
+        return terms
+
+    def _add(self, terms: list[Term], most: int) -> list[Term]:
+        # A class's last gain is the guess at its next, so few classes are searched for each rule.
+        hopes = dict.fromkeys(self.kinds, np.inf)
+        settled, retried = len(terms), False
+        while len(terms) < most and hopes:
+            kind = max(hopes, key=lambda k: hopes[k])
+            if hopes[kind] <= 0:
+                if retried:
+                    break
+                self.fit.settle(terms)
+                hopes, retried = dict.fromkeys(self.kinds, np.inf), True
+                continue
+            gradients = self.search.gradients(self.fit, kind, self.rng)
+            premise = self.search.polish(
+                self.search.grow(gradients, self.fit.ridge), gradients, self.fit.ridge
+            )
+            term, gain = self.search.judged(premise, kind, self.fit)
+            twin = next((t for t in terms if (t.premise, t.kind) == (premise, kind)), None)
+            if twin:
+                self.fit.step(twin)
+            hopes[kind] = gain = 0.0 if twin or len(term.rows) < self.min_rows else gain
+            rivals = [hope for k, hope in hopes.items() if k != kind and hope < np.inf]
+            if gain <= 0 or gain < 0.6 * max(rivals, default=0):
+                continue
+            terms.append(term)
+            hopes[kind], retried = 0.7 * gain, False
+            for each in (term, self.fit.starts[kind], term):
+                self.fit.step(each)
+            if len(terms) >= 1.1 * settled:
+                self.fit.settle(terms)
+                settled = len(terms)
+        return terms
+
+    def _polish(self, terms: list[Term]) -> None:
+        """Take each rule out in turn, and put back the best one near it."""
+        for at, old in enumerate(terms):
+            weight, before = old.weight, self.fit.worth(old) - self.search.cost(old.premise)
+            self.fit.move(old, 0.0)
+            gradients = self.search.gradients(self.fit, old.kind, self.rng)
+            premise = self.search.polish(old.premise, gradients, self.fit.ridge)
+            if premise and all((t.premise, t.kind) != (premise, old.kind) for t in terms):
+                new = Term(premise, old.kind, self.search.rows(premise))
+                self.fit.move(new, weight)
+                self.fit.step(new)
+                if (
+                    len(new.rows) >= self.min_rows
+                    and self.fit.worth(new) - self.search.cost(premise) > before
+                ):
+                    terms[at] = new
+                    continue
+                self.fit.move(new, 0.0)
+            self.fit.move(old, weight)
+        self.fit.settle(terms)
+
+    def _prune(self, terms: list[Term], most: int) -> list[Term]:
+        """Drop the weakest rules: those over the limit, and those not worth their conditions."""
+        while terms:
+            net = {term: self.fit.worth(term) - self.search.cost(term.premise) for term in terms}
+            ranked = sorted(terms, key=lambda term: net[term])
+            excess = max(len(terms) - most, sum(value <= 0 for value in net.values()))
+            if not excess:
+                break
+            # Two rules of one class may each be weak only because of the other.
+            weakest = {term.kind: term for term in ranked[: (excess + 1) // 2][::-1]}
+            for term in weakest.values():
+                self.fit.move(term, 0.0)
+                terms.remove(term)
+            self.fit.settle(terms)
+        return terms

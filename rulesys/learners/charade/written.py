@@ -1,0 +1,49 @@
+"""Rules that a person wrote or edited, put through the same harness."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from rulesys.examples.rules import Rule
+from rulesys.examples.table import Examples
+from rulesys.learners.charade.bitsets import firings
+from rulesys.learners.charade.learner import Charade, head_starts, importance_of
+from rulesys.learners.charade.ruleset import RuleSet, with_support
+from rulesys.learners.charade.weights import Fit, Term
+
+
+@dataclass(frozen=True)
+class Written:
+    """`rules` are read from `file` once the descriptors are known."""
+
+    file: str
+    weights: Literal["keep", "refit"] = "keep"
+    balance: bool = False
+    rules: tuple[Rule, ...] = field(default=(), repr=False)
+
+    def fit(self, examples: Examples) -> RuleSet:
+        rules = self.rules if self.weights == "keep" else self._refitted(examples)
+        weighted = self.weights == "refit" or any(rule.weight != 1 for rule in rules)
+        return RuleSet(with_support(rules, examples), weighted)
+
+    def _refitted(self, examples: Examples) -> tuple[Rule, ...]:
+        names, rules = examples.class_names, [rule for rule in self.rules if rule.conditions]
+        fit = Fit(
+            examples.classes, len(names), importance_of(examples, self.balance), Charade.ridge
+        )
+        fired = (
+            np.flatnonzero(holds).astype(np.uint32)
+            for _, block in firings(rules, examples)
+            for holds in block
+        )
+        terms = [
+            Term(rule.conditions, names.index(rule.conclusion), rows)
+            for rule, rows in zip(rules, fired, strict=True)
+        ]
+        fit.settle(terms, 40)
+        refitted = (
+            replace(rule, weight=round(term.weight, 2))
+            for rule, term in zip(rules, terms, strict=True)
+        )
+        return (*refitted, *head_starts(fit, names))

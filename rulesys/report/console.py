@@ -1,0 +1,62 @@
+"""Printing in which the user's text is always literal: no markup, emoji or control codes."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def text(words: object, style: str = "") -> Text:
+    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(words)), style=style)
+
+
+def heading(words: str, detail: str = "") -> Text:
+    return Text.assemble("\n", text(words, "bold"), text(f"  {detail}" if detail else "", "dim"))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str = "l") -> Table:
+    """`align` has l or r for the first columns; the rest are set right. Only `l` columns wrap."""
+    made = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        show_header=any(headers),
+        padding=(0, 1, 0, 0),
+        header_style="dim",
+    )
+    for header, side in zip(headers, align.ljust(len(headers), "r"), strict=False):
+        made.add_column(
+            text(header),
+            justify="left" if side == "l" else "right",
+            overflow="fold",
+            no_wrap=side != "l",
+        )
+    for row in rows:
+        made.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
+    return made
+
+
+def show(parts: Iterable[RenderableType]) -> None:
+    out = console()
+    for part in parts:
+        out.print(part)
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def bar(share: float, width: int = 12) -> str:
+    return "█" * round(max(0.0, min(1.0, share)) * width)

@@ -1,0 +1,221 @@
+"""The HTML report's pictures, as inline SVG."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import ScalarFormatter
+
+from rulesys.evaluation.results import Result
+from rulesys.examples.rules import Rule
+from rulesys.examples.table import Examples
+from rulesys.experiment.illustrations import Mistake
+from rulesys.report.console import text
+from rulesys.report.models import tree_order
+
+P = ParamSpec("P")
+INK = "#1f5f8b"
+_COLOURS = [
+    *matplotlib.colormaps["tab20"](range(0, 20, 2)),
+    *matplotlib.colormaps["tab20b"](range(0, 20, 2)),
+]
+# Labels are the user's text: never mathematics, and drawn by the browser, which has IPA's glyphs.
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rulesys",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def svg(draw: Callable[P, Figure]) -> Callable[P, str]:
+    @wraps(draw)
+    def drawn(*args: P.args, **kwargs: P.kwargs) -> str:
+        out = io.StringIO()
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+            blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+            draw(*args, **kwargs).savefig(out, format="svg", bbox_inches="tight", metadata=blank)
+        return out.getvalue()[out.getvalue().index("<svg") :]
+
+    return drawn
+
+
+def _axes(width: float, height: float) -> tuple[Figure, Any]:
+    figure = Figure((width, height))
+    return figure, figure.add_subplot()
+
+
+def _plain(words: str) -> str:
+    return text(words).plain
+
+
+@svg
+def intervals(ranked: Sequence[Result], balanced: bool) -> Figure:
+    figure, axes = _axes(4.6, 0.6 + 0.26 * len(ranked))
+    for at, result in enumerate(ranked):
+        axes.hlines(
+            at,
+            *(100 * np.array(result.balanced_interval if balanced else result.interval)),
+            color=INK,
+        )
+        axes.plot(100 * result.score(balanced), at, "o", color=INK)
+    axes.set_yticks(range(len(ranked)), [result.learner for result in ranked])
+    axes.set(
+        ylim=(len(ranked) - 0.5, -0.5),
+        xlabel=f"{'balanced ' * balanced}accuracy, with its 95% interval (%)",
+    )
+    axes.grid(axis="x", alpha=0.3)
+    return figure
+
+
+@svg
+def against_size(ranked: Sequence[Result], sizes: dict[str, int], balanced: bool) -> Figure:
+    figure, axes = _axes(4.6, 2.8)
+    for result in (result for result in ranked if result.learner in sizes):
+        point = (max(1, sizes[result.learner]), 100 * result.score(balanced))
+        axes.plot(*point, "o", color=INK)
+        axes.annotate(result.learner, point, xytext=(4, 3), textcoords="offset points", fontsize=7)
+    axes.set(
+        xscale="log",
+        xlabel="size: conditions, parameters or stored numbers",
+        ylabel=f"{'balanced ' * balanced}accuracy (%)",
+    )
+    axes.set_xlim(
+        10 ** np.floor(np.log10(max(1, min(sizes.values())))),
+        10 ** np.ceil(np.log10(max(sizes.values()) + 1)),
+    )
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.minorticks_off()
+    return figure
+
+
+@svg
+def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
+    """The classes on two descriptors, and for each the strongest rule that bounds either."""
+    figure, axes = _axes(7.5, 5)
+    names, marks = list(examples.columns), []
+    x, y = (examples.values(name) for name in names)
+    limits = [
+        np.nanpercentile(v, [0.3, 99.7]) + np.array([-0.04, 0.04]) * np.nanstd(v) * 4
+        for v in (x, y)
+    ]
+    for kind, label in enumerate(examples.class_names):
+        own, colour = examples.classes == kind, _COLOURS[kind % len(_COLOURS)]
+        marks.append(axes.scatter(x[own], y[own], 9, color=colour, alpha=0.65, linewidths=0))
+        bounding = [
+            r
+            for r in rules
+            if r.conclusion == label and {c.descriptor for c in r.conditions} & set(names)
+        ]
+        if not bounding:
+            continue
+        rule = max(
+            bounding,
+            key=lambda r: (
+                r.weight * r.correct * len({c.descriptor for c in r.conditions} & set(names))
+            ),
+        )
+        box = [limit.copy() for limit in limits]
+        for condition in (c for c in rule.conditions if c.descriptor in names):
+            box[names.index(condition.descriptor)][int(condition.relation[0] == "<")] = (
+                condition.value
+            )
+        dashes = "-" if all(c.descriptor in names for c in rule.conditions) else "--"
+        (left, right), (bottom, top) = box
+        axes.add_patch(
+            Rectangle(
+                (left, bottom),
+                right - left,
+                top - bottom,
+                facecolor=(*colour[:3], 0.05),
+                edgecolor=colour,
+                linestyle=dashes,
+            )
+        )
+    titles = [
+        _plain(f"{name} ({examples.columns[name].unit})".removesuffix(" ()")) for name in names
+    ]
+    axes.set(xlim=limits[0], ylim=limits[1], xlabel=titles[0], ylabel=titles[1])
+    axes.legend(
+        marks,
+        [" " + _plain(name) for name in examples.class_names],
+        frameon=False,
+        markerscale=2,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=1 + len(marks) // 22,
+    )
+    return figure
+
+
+@svg
+def graph(parents: dict[str, list[str]], contributions: dict[str, float]) -> Figure:
+    """Descriptors down the page, with an arc from each parent and a bar for its evidence."""
+    order = (
+        [name for name, _ in tree_order(parents)]
+        if all(len(own) < 2 for own in parents.values())
+        else list(parents)
+    )
+    figure, axes = _axes(7, 0.7 + 0.2 * len(order))
+    row, top = {name: at for at, name in enumerate(order)}, max([1e-9, *contributions.values()])
+    turn = np.linspace(0, np.pi, 24)
+    for name in order:
+        for parent in parents[name]:
+            reach = row[name] - row[parent]
+            axes.plot(
+                -np.sin(turn) * 0.5 * np.sqrt(abs(reach) / len(order)),
+                row[parent] + reach * (1 - np.cos(turn)) / 2,
+                color=INK,
+                linewidth=0.8,
+                alpha=max(0.1, 1 / len(parents[name])),
+            )
+        axes.text(0.04, row[name], _plain(name), va="center")
+        axes.text(
+            0.72 + 0.5 * max(0, contributions.get(name, 0)) / top,
+            row[name],
+            f"{contributions.get(name, 0):.2f}",
+            va="center",
+            fontsize=7,
+        )
+    axes.plot([0] * len(order), range(len(order)), "o", color=INK, markersize=4)
+    axes.barh(
+        range(len(order)),
+        [0.5 * max(0, contributions.get(name, 0)) / top for name in order],
+        0.6,
+        0.7,
+        color=INK,
+        alpha=0.5,
+    )
+    axes.set(xlim=(-0.55, 1.3), ylim=(len(order), -1))
+    axes.axis("off")
+    return figure
+
+
+@svg
+def spectrogram(mistake: Mistake) -> Figure:
+    figure, axes = _axes(4.2, 2.2)
+    top, nyquist = mistake.levels.max(), mistake.rate / 2000
+    axes.imshow(
+        mistake.levels.T,
+        origin="lower",
+        aspect="auto",
+        cmap="Greys",
+        vmin=top - 55,
+        vmax=top,
+        extent=(*mistake.extent, 0, nyquist),
+        interpolation="none",
+    )
+    for start, end, label in mistake.labels:
+        axes.vlines([start, end], 0, nyquist, color=INK, linewidth=0.6)
+        axes.text((start + end) / 2, nyquist * 1.03, _plain(label), ha="center")
+    axes.axvline(mistake.time, color="#c0392b", linestyle="--")
+    axes.set(xlabel="s", ylabel="kHz")
+    return figure

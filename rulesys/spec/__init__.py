@@ -1,0 +1,1 @@
+"""From YAML to typed settings, with the line of every value."""

@@ -1,0 +1,98 @@
+"""A spec's sections, typed. The `data` section is in `corpus.settings`."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from annotated_types import Interval
+from pydantic import BeforeValidator, WithJsonSchema
+
+from rulesys.corpus.settings import Data, Names
+from rulesys.examples.units import read_quantity
+from rulesys.language.parser import Source
+from rulesys.learners import LEARNERS
+from rulesys.learners.protocol import Count, Learner
+from rulesys.spec.validation import adapter
+
+
+def _source(value: Any) -> Any:
+    if isinstance(value, bool):
+        value = str(value).lower()
+    return getattr(value, "source", Source(value)) if isinstance(value, str) else value
+
+
+def _step(value: Any) -> float:
+    return value if isinstance(value, float) else read_quantity(value, "ms")
+
+
+Code = Annotated[Source, BeforeValidator(_source), WithJsonSchema({"type": ["string", "boolean"]})]
+Codes = Annotated[
+    tuple[Code, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])
+]
+Step = Annotated[float, Interval(ge=1, le=10_000), BeforeValidator(_step)]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The `examples` section."""
+
+    unit: Literal["segment", "frame"] = "segment"
+    every: Step = 10.0
+    where: Code | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    by: str | None = None
+    folds: Annotated[int, Interval(ge=2)] | None = None
+    test: Code | None = None
+    first: Count | None = None
+
+    def __post_init__(self) -> None:
+        if sum(way is not None for way in (self.folds, self.test, self.first)) > 1:
+            raise ValueError("give only one of folds, test and first")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    split: Split = Split()
+    subsets: dict[str, Code] = field(default_factory=dict)
+    seed: Annotated[int, Interval(ge=0, lt=2**32)] = 0
+    within: Names = ()
+    ablate: bool = False
+    permutations: Annotated[int, Interval(ge=0, le=100_000)] = 0
+
+
+@dataclass(frozen=True)
+class Harness:
+    """The keys that every learner takes."""
+
+    type: str
+    use: Names | None = None
+    train_at: Codes = ()
+    test: Code | None = None
+    smooth: Literal["none", "viterbi"] = "none"
+    reject: Annotated[float, Interval(ge=0, le=1)] | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One learner of a spec. `code` is the text of its `of` expression, or of its rule file."""
+
+    name: str
+    harness: Harness
+    settings: dict[str, Any]
+    code: Code | None = None
+    grid: dict[str, str] = field(default_factory=dict)
+
+    def learner(self) -> Learner:
+        return adapter(LEARNERS[self.harness.type]).validate_python([self.settings])[0]
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    data: Data
+    examples: Selection
+    sets: dict[str, Source]
+    entries: tuple[Entry, ...]
+    evaluation: Evaluation

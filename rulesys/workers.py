@@ -1,0 +1,128 @@
+"""Running one function over many items: on this machine's threads, or on a Dask cluster."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from rulesys.errors import RulesysError
+
+S = TypeVar("S")
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[str, int, int], None]
+"""Told the name of a stage, the items done and the items in all."""
+
+PATIENCE_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = 1
+    progress: Progress | None = None
+    client: Any = None
+
+    def map(
+        self, function: Callable[[S, T], R], shared: S, items: Sequence[T], stage: str = ""
+    ) -> Iterator[R]:
+        """Yield `function(shared, item)` in the items' order, holding few results at a time."""
+        run = self._on_cluster if self.client else self._on_threads
+        self._tell(stage, 0, len(items))
+        for done, result in enumerate(run(function, shared, items), 1):
+            self._tell(stage, done, len(items))
+            yield result
+
+    def _tell(self, stage: str, done: int, total: int) -> None:
+        if self.progress and stage and total:
+            self.progress(stage, done, total)
+
+    def _on_threads(
+        self, function: Callable[[S, T], R], shared: S, items: Sequence[T]
+    ) -> Iterator[R]:
+        if self.jobs == 1 or len(items) < 2:
+            yield from (function(shared, item) for item in items)
+            return
+        pool = ThreadPoolExecutor(self.jobs)
+        pending: deque[Future[R]] = deque()
+        try:
+            for item in items:
+                pending.append(pool.submit(function, shared, item))
+                if len(pending) > 4 * self.jobs:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _on_cluster(
+        self, function: Callable[[S, T], R], shared: S, items: Sequence[T]
+    ) -> Iterator[R]:
+        # As a task's result the shared value is made again when its worker dies; scattered
+        # data would be lost with the worker.
+        sent = self.client.submit(_Parcel(shared), pure=False)
+        pending = deque(
+            self.client.submit(_Parcel(item, function), sent, pure=False) for item in items
+        )
+        while pending:
+            yield self._result(pending.popleft())
+
+    def _result(self, future: Any) -> Any:
+        last_seen = time.monotonic()
+        while time.monotonic() - last_seen < PATIENCE_SECONDS:
+            try:
+                return future.result(timeout=1)
+            except TimeoutError:
+                if self.client.nthreads():
+                    last_seen = time.monotonic()
+        raise RulesysError(
+            "the cluster has no workers left",
+            self.client.scheduler.address,
+            "Start a worker with `dask worker ADDRESS`, or run without --scheduler.",
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Parcel:
+    """A value in a form that Dask sends whole, without searching it for tasks."""
+
+    value: Any
+    function: Callable[[Any, Any], Any] | None = None
+
+    def __call__(self, shared: Any = None) -> Any:
+        return self.function(shared, self.value) if self.function else self.value
+
+
+@contextmanager
+def hire(
+    jobs: int | None = None, scheduler: str | None = None, progress: Progress | None = None
+) -> Iterator[Workers]:
+    """Workers for one run: all cores unless `jobs` says otherwise, each with one BLAS thread."""
+    if jobs is not None and jobs < 1:
+        raise RulesysError(f"cannot run {jobs} jobs", remedy="Give --jobs 1 or more.")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    client = _connect(scheduler) if scheduler else None
+    try:
+        with threadpool_limits(1):
+            yield Workers(jobs or cores or 1, progress, client)
+    finally:
+        if client:
+            client.close()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        remedy = 'Install rulesys with its dask extra: pip install ".[dask]"'
+        raise RulesysError("--scheduler needs Dask", remedy=remedy) from None
+    try:
+        return Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        remedy = "Give the address that `dask scheduler` printed."
+        raise RulesysError(f"cannot reach the scheduler: {error}", address, remedy) from None

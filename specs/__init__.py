@@ -1,0 +1,1 @@
+"""Shipped specs, descriptor sets and class maps."""

@@ -14,8 +14,8 @@ learners:
     grid: {distance: [lar, lpcc, llr, csp]}
     type: neighbours
     distance: "{distance}"
-  charade-bands: {type: charade, vote: count, use: [bands], min_support: 4, max_length: 3}
-  charade: {type: charade, vote: count, min_support: 4, max_length: 3}
+  charade-bands: {type: charade, vote: count, use: [bands], min_support: 3, max_length: 4}
+  charade: {type: charade, vote: count, min_support: 3, max_length: 4}
   nb: {type: bayes, structure: naive}
   tan: {type: bayes, structure: tan-cmi}
 evaluation:

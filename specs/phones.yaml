@@ -7,4 +7,4 @@ descriptors:
   cues: {file: phones}
 learners:
   rules: {type: charade}
-  network: {type: bayes, structure: tan-cmi, nodes: student}
+  network: {type: bayes, structure: tan-cmi, nodes: gaussian}

@@ -10,8 +10,8 @@ examples:
 descriptors:
   formants: {file: vowels}
 learners:
-  rules: {type: charade, max_length: 3}
-  network: {type: bayes, structure: full, nodes: student}
+  rules: {type: charade, max_length: 3, blur: 0.5, ridge: 0.3}
+  network: {type: bayes, structure: full, nodes: gaussian}
   nn-csp: {type: neighbours, distance: csp}
 evaluation:
   split: {by: speaker, folds: 5}

@@ -1,7 +1,8 @@
 """One of scikit-learn's classifiers on the same folds: to compare with, and never saved."""
 
-import warnings
+import threading
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,20 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.table import Examples
 from rulesys.learners.design import Axis, fit_axes, matrix
 from rulesys.learners.protocol import IMPOSSIBLE, Model
+
+
+# Listing the classifiers imports all of scikit-learn, which two threads cannot do at once.
+_IMPORTING = threading.Lock()
+
+
+@cache
+def _classifiers() -> dict[str, Any]:
+    try:
+        from sklearn.utils import all_estimators
+    except ImportError:
+        remedy = 'Install rulesys with its sklearn extra: pip install ".[sklearn]"'
+        raise RulesysError("this learner needs scikit-learn", remedy=remedy) from None
+    return dict(all_estimators("classifier"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +56,8 @@ class Baseline:
     options: dict[str, JsonValue] = field(default_factory=dict)
 
     def estimator(self) -> Any:
-        try:
-            from sklearn.utils import all_estimators
-        except ImportError:
-            remedy = 'Install rulesys with its sklearn extra: pip install ".[sklearn]"'
-            raise RulesysError("this learner needs scikit-learn", remedy=remedy) from None
-        with warnings.catch_warnings(action="ignore"):
-            classifiers = dict(all_estimators("classifier"))
+        with _IMPORTING:
+            classifiers = _classifiers()
         if self.name not in classifiers:
             raise RulesysError(
                 f'scikit-learn has no "{self.name}"', remedy=suggest(self.name, classifiers)

@@ -8,10 +8,7 @@ from rulesys.examples.arrays import Array, Doubles, require
 from rulesys.examples.table import Examples
 from rulesys.learners.bayes.parameters import NO_PARENT
 from rulesys.learners.bayes.structure import spanning_tree
-
-# The class covariances lean on the pooled one as if it were this many examples a descriptor.
-POOLING = 4.0
-DEGREES = 8.0
+from rulesys.learners.moments import class_moments
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +20,6 @@ class Gaussians:
     parents: tuple[tuple[int, ...], ...]
     means: Doubles
     covariances: Doubles
-    robust: bool = False
 
     def __post_init__(self) -> None:
         size = len(self.descriptors)
@@ -50,32 +46,15 @@ class Gaussians:
             deviations = values[np.ix_(rows, known)] - self.means[:, None, known]
             squares = (deviations @ np.linalg.inv(factors).transpose(0, 2, 1)) ** 2
             scales = np.log(factors.diagonal(axis1=1, axis2=2))[:, None] + np.log(2 * np.pi) / 2
-            terms[np.ix_(rows, known)] = (self._fit_terms(squares) - scales).transpose(1, 2, 0)
+            terms[np.ix_(rows, known)] = (-squares / 2 - scales).transpose(1, 2, 0)
         return terms
 
-    def _fit_terms(self, squares: Array) -> Array:
-        """Robust nodes are jointly Student's t, whose density is the same chain of conditionals."""
-        if not self.robust:
-            return -squares / 2
-        so_far = (
-            (DEGREES + np.arange(1, squares.shape[2] + 1))
-            / 2
-            * np.log1p(squares.cumsum(axis=2) / DEGREES)
-        )
-        return -np.diff(so_far, axis=2, prepend=0)
 
-
-def fit_gaussians(examples: Examples, names: list[str], structure: str, robust: bool) -> Gaussians:
+def fit_gaussians(examples: Examples, names: list[str], structure: str) -> Gaussians:
     values = np.column_stack([examples.values(name) for name in names]).astype(float)
-    weights = np.ones(len(values))
-    for _ in range(4 if robust else 1):
-        means, covariances, deviations = _moments(
-            values, examples.classes, len(examples.class_names), weights
-        )
-        shares = examples.class_counts() / len(examples)
-        pooled = np.tensordot(shares, covariances, 1)
-        distances = (deviations @ np.linalg.inv(pooled) * deviations).sum(axis=1)
-        weights = (DEGREES + len(names)) / (DEGREES + distances)
+    means, covariances = class_moments(values, examples.classes, len(examples.class_names))
+    shares = examples.class_counts() / len(examples)
+    pooled = np.tensordot(shares, covariances, 1)
     relevance = shares @ (means - shares @ means) ** 2 / pooled.diagonal()
     order = np.argsort(-relevance, kind="stable").tolist()
     parents = [tuple(range(at)) if structure == "full" else () for at in range(len(names))]
@@ -91,32 +70,7 @@ def fit_gaussians(examples: Examples, names: list[str], structure: str, robust: 
     chosen = tuple(names[node] for node in order)
     units = tuple(examples.columns[name].unit for name in chosen)
     implied = covariances if structure == "full" else _implied(covariances, parents)
-    return Gaussians(chosen, units, tuple(parents), means[:, order], implied, robust)
-
-
-def _moments(
-    values: Array, classes: Array, kinds: int, weights: Array
-) -> tuple[Array, Array, Array]:
-    """Class means, class covariances drawn toward the pooled one, and each row less its mean."""
-    known, size = ~np.isnan(values), values.shape[1]
-    overall = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
-    centred = np.where(known, values - overall, 0)
-    members = (classes == np.arange(kinds)[:, None]) * weights
-    means = members @ centred / (members @ known + 1e-3)
-    deviations = (centred - means[classes]) * known
-    # Scaling for the share that is missing keeps the matrix positive definite.
-    scaled = deviations * np.sqrt(weights[:, None] / np.maximum(known.mean(axis=0), 1e-3))
-    scatters = np.array([scaled[classes == k].T @ scaled[classes == k] for k in range(kinds)])
-    pooled = scatters.sum(axis=0) / max(1, len(values) - kinds)
-    shrink = size / (size + len(values))
-    floor = 1e-4 * centred.var(axis=0) + 1e-12
-    pooled = (1 - shrink) * pooled + np.diag(shrink * pooled.diagonal() + floor)
-    counts = np.bincount(classes, minlength=kinds)[:, None, None]
-    return (
-        means + overall,
-        (scatters + POOLING * size * pooled) / (counts + POOLING * size),
-        deviations,
-    )
+    return Gaussians(chosen, units, tuple(parents), means[:, order], implied)
 
 
 def _implied(covariances: Array, parents: list[tuple[int, ...]]) -> Array:

@@ -28,7 +28,7 @@ MAX_NODES = 1000
 class Bayes:
     structure: Literal["naive", "tan-cmi", "tan-omi", "full"] = "tan-cmi"
     parameters: Literal["ml", "cl"] = "ml"
-    nodes: Literal["discrete", "gaussian", "student"] = "discrete"
+    nodes: Literal["discrete", "gaussian"] = "discrete"
     bins: Annotated[int, Interval(ge=2, le=255)] | None = None
     epsilon: Annotated[float, Interval(gt=0, lt=1)] | None = None
     prior: Annotated[float, Interval(gt=0, le=1e9)] | None = None
@@ -39,7 +39,7 @@ class Bayes:
         if self.nodes != "discrete" and (self.structure == "tan-omi" or self.parameters == "cl"):
             raise ValueError("tan-omi and cl need `nodes: discrete`")
         if self.nodes == "discrete" and self.structure == "full":
-            raise ValueError("`structure: full` needs `nodes: gaussian` or `nodes: student`")
+            raise ValueError("`structure: full` needs `nodes: gaussian`")
 
     def fit(self, examples: Examples) -> Network:
         if len(examples.columns) > MAX_NODES and (
@@ -57,11 +57,7 @@ class Bayes:
         )
         log_prior, nodes = self._discrete(rest)
         sample = examples.sample(self.max_examples)
-        gaussians = (
-            fit_gaussians(sample, numbers, self.structure, self.nodes == "student")
-            if numbers
-            else None
-        )
+        gaussians = fit_gaussians(sample, numbers, self.structure) if numbers else None
         network = Network(log_prior, nodes, gaussians, {})
         return replace(network, contributions=_contributions(network, examples))
 

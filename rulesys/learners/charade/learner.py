@@ -10,19 +10,26 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.coding import encode, fit_codings
 from rulesys.examples.columns import Cutting
 from rulesys.examples.rules import Rule
+from rulesys.examples.splits import cross_folds
 from rulesys.examples.table import Examples
 from rulesys.learners.charade import vocabulary
+from rulesys.learners.charade.blurring import blurred
 from rulesys.learners.charade.counting import counted_rules
 from rulesys.learners.charade.implications import implications
 from rulesys.learners.charade.lattice import Bounds
 from rulesys.learners.charade.ruleset import RuleSet, with_support
 from rulesys.learners.charade.search import Search
+from rulesys.learners.charade.sizing import best_settings
 from rulesys.learners.charade.weighted import Growth
 from rulesys.learners.charade.weights import Fit
 from rulesys.learners.protocol import Count
 
 WEIGHTED_RULES = 60
 COUNTED_RULES = 200_000
+RIDGE = 1.0
+RIDGES = (0.1, 1.0)
+FEWEST_TO_HOLD_OUT = 40
+MANY_EXAMPLES = 5000
 CANDIDATE_CUTS = Cutting("quantiles", (48,))
 
 
@@ -39,10 +46,12 @@ class Charade:
     confidence: Annotated[float, Interval(gt=0.5, le=1)] = 1.0
     max_vertices: Annotated[int, Interval(ge=1, le=2_000_000_000)] = 30_000_000
     balance: bool = False
-    price: Annotated[float, Interval(ge=0, le=1e9)] = 0.5
-    ridge: Annotated[float, Interval(ge=0.001, le=1e9)] = 0.3
+    price: Annotated[float, Interval(ge=0, le=1e9)] = 0.1
+    ridge: Annotated[float, Interval(ge=0.001, le=1e9)] | None = None
+    stop_early: bool = True
     beam: Annotated[int, Interval(ge=1, le=100)] = 3
     effort: Annotated[int, Interval(ge=0, le=100)] = 2
+    blur: Annotated[float, Interval(ge=0, le=1)] = 0.0
     max_examples: Count = 200_000
 
     def fit(self, examples: Examples) -> RuleSet:
@@ -72,15 +81,25 @@ class Charade:
     def _weighted(self, examples: Examples, negations: set[str], ends: set[str]) -> list[Rule]:
         names, rng = examples.class_names, np.random.default_rng(examples.seed)
         codings = fit_codings(examples, CANDIDATE_CUTS)
+        drawn, copies = blurred(examples, self.blur, rng)
         negatable = np.array([vocabulary.may_negate(coding, negations) for coding in codings])
         search = Search(
-            codings, encode(codings, examples), negatable, self.max_length, self.beam, self.price
+            codings, encode(codings, drawn), negatable, self.max_length, self.beam, self.price
         )
-        fit = Fit(examples.classes, len(names), importance_of(examples, self.balance), self.ridge)
+        importance = importance_of(drawn, self.balance) / copies
         kinds = [k for k, count in enumerate(examples.class_counts()) if count and names[k] in ends]
-        terms = Growth(search, fit, kinds, self.min_support, rng).learn(
-            self.max_rules or WEIGHTED_RULES, self.effort
-        )
+
+        def growth(held: Array, ridge: float) -> Growth:
+            fit = Fit(drawn.classes, len(names), importance * ~held, ridge)
+            return Growth(search, fit, kinds, self.min_support * copies, rng)
+
+        most, ridge = self.max_rules or WEIGHTED_RULES, self.ridge or RIDGE
+        if self.stop_early and len(examples) >= FEWEST_TO_HOLD_OUT:
+            held_out = [np.tile(held, copies) for held in _inner_folds(examples)]
+            tune = self.ridge is None and len(held_out) > 1
+            most, ridge = best_settings(growth, held_out, RIDGES if tune else (ridge,), most)
+        final = growth(np.zeros(len(drawn), bool), ridge)
+        terms, fit = final.learn(most, self.effort) if most else [], final.fit
         rules = [
             Rule(
                 tuple(codings[at].condition(*rest) for at, *rest in term.premise),
@@ -90,6 +109,13 @@ class Charade:
             for term in sorted(terms, key=lambda term: (term.kind, -term.weight))
         ]
         return [rule for rule in rules if rule.weight] + head_starts(fit, names)
+
+
+def _inner_folds(examples: Examples) -> list[Array]:
+    """Which rows each inner fold holds out. With many examples, one fold tells enough."""
+    folds = cross_folds(examples.independent_groups(), examples.classes, 4, examples.seed)
+    rows = np.arange(len(examples))
+    return [np.isin(rows, fold.test) for fold in folds[: 1 if len(rows) > MANY_EXAMPLES else None]]
 
 
 def importance_of(examples: Examples, balance: bool) -> Array:

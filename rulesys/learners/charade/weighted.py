@@ -21,10 +21,10 @@ class Growth:
 
     def learn(self, most: int, effort: int) -> list[Term]:
         """Each round of `effort` adds spare rules, and keeps the best of the old and the new."""
-        terms = self._add([], most)
+        terms = self.add([], most)
         for _ in range(effort):
             self._polish(terms)
-            terms = self._prune(self._add(terms, most + max(2, most // 4)), most)
+            terms = self._prune(self.add(terms, most + max(2, most // 4)), most)
         if effort:
             self._polish(terms)
         self.fit.settle(terms, 5)
@@ -32,7 +32,8 @@ class Growth:
         self.fit.settle(terms, 10)
         return terms
 
-    def _add(self, terms: list[Term], most: int) -> list[Term]:
+    def add(self, terms: list[Term], most: int) -> list[Term]:
+        """Extend `terms` up to `most`, or until no rule earns its price."""
         # A class's last gain is the guess at its next, so few classes are searched for each rule.
         hopes = dict.fromkeys(self.kinds, np.inf)
         settled, retried = len(terms), False

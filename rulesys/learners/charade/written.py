@@ -8,7 +8,7 @@ import numpy as np
 from rulesys.examples.rules import Rule
 from rulesys.examples.table import Examples
 from rulesys.learners.charade.bitsets import firings
-from rulesys.learners.charade.learner import Charade, head_starts, importance_of
+from rulesys.learners.charade.learner import RIDGE, head_starts, importance_of
 from rulesys.learners.charade.ruleset import RuleSet, with_support
 from rulesys.learners.charade.weights import Fit, Term
 
@@ -29,9 +29,7 @@ class Written:
 
     def _refitted(self, examples: Examples) -> tuple[Rule, ...]:
         names, rules = examples.class_names, [rule for rule in self.rules if rule.conditions]
-        fit = Fit(
-            examples.classes, len(names), importance_of(examples, self.balance), Charade.ridge
-        )
+        fit = Fit(examples.classes, len(names), importance_of(examples, self.balance), RIDGE)
         fired = (
             np.flatnonzero(holds).astype(np.uint32)
             for _, block in firings(rules, examples)

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -63,14 +64,27 @@ class Workers:
     def _on_cluster(
         self, function: Callable[[S, T], R], shared: S, items: Sequence[T]
     ) -> Iterator[R]:
-        # As a task's result the shared value is made again when its worker dies; scattered
-        # data would be lost with the worker.
-        sent = self.client.submit(_Parcel(shared), pure=False)
-        pending = deque(
-            self.client.submit(_Parcel(item, function), sent, pure=False) for item in items
-        )
-        while pending:
-            yield self._result(pending.popleft())
+        from distributed import CancelledError, KilledWorker
+
+        try:
+            # As a task's result the shared value is made again when its worker dies; scattered
+            # data would be lost with the worker. Dask warns against large ones all the same.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                sent = self.client.submit(_Parcel(shared), pure=False)
+                pending = deque(
+                    self.client.submit(_Parcel(item, function), sent, pure=False) for item in items
+                )
+            while pending:
+                yield self._result(pending.popleft())
+        except KilledWorker:
+            remedy = "They may have run out of memory: see their logs, and raise --memory-limit."
+            raise RulesysError("several workers died on the same task", remedy=remedy) from None
+        except CancelledError:
+            remedy = "See the log of `dask scheduler`, and run again."
+            raise RulesysError(
+                "the scheduler stopped, or cancelled the work", remedy=remedy
+            ) from None
 
     def _result(self, future: Any) -> Any:
         last_seen = time.monotonic()
@@ -87,7 +101,8 @@ class Workers:
         )
 
 
-@dataclass(frozen=True, eq=False)
+# Dask names a task by its repr, which would spell out the whole value.
+@dataclass(frozen=True, eq=False, repr=False)
 class _Parcel:
     """A value in a form that Dask sends whole, without searching it for tasks."""
 

@@ -1,0 +1,6 @@
+"""The Python API: thin wrappers around the functions that the commands call."""
+
+from rulesys.api.models import Model, load
+from rulesys.api.runs import Run, describe, learn
+
+__all__ = ["Model", "Run", "describe", "learn", "load"]

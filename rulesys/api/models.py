@@ -1,0 +1,181 @@
+"""A trained model: labelling, explaining, scoring and exporting."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+from rich.console import RenderableType
+
+from rulesys.api.memory import Data, Location, as_audio, as_path
+from rulesys.api.results import Reasons, Scores, Shown, Table, arrays_of
+from rulesys.errors import RulesysError
+from rulesys.examples.arrays import Array
+from rulesys.experiment import exports
+from rulesys.experiment.applying import Application, apply_to, evaluate
+from rulesys.experiment.explanation import _row, explain_row, seconds
+from rulesys.experiment.inputs import Guidance, audio_dataset
+from rulesys.experiment.prediction import (
+    Prediction,
+    applications,
+    output_paths,
+    predictions_of,
+    write_predictions,
+)
+from rulesys.experiment.storage import Trained, load_model
+from rulesys.files import staged
+from rulesys.report.console import text
+from rulesys.report.models import model_view
+from rulesys.spec.loader import Overrides
+from rulesys.workers import Workers, hire
+
+Input: TypeAlias = "Data | Array"
+SAMPLES = Path("samples")
+"""What an array is called where a file would have its name."""
+
+
+class Hints(TypedDict, total=False):
+    """The options that the commands `predict` and `explain` share."""
+
+    speaker: str
+    labels: Location
+    tier: str
+    channel: int | str
+    every_interval: bool
+    events: bool
+    within: str | Sequence[str]
+
+
+def _guidance(hints: Hints) -> Guidance:
+    given: dict[str, Any] = dict(hints)
+    within, labels = hints.get("within", ()), hints.get("labels")
+    return replace(
+        Guidance(**given),
+        labels=Path(labels) if labels else None,
+        within=(within,) if isinstance(within, str) else tuple(within),
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictions(Table):
+    """The columns of `predict --format csv`, with every input's rows in turn."""
+
+    notes: list[str]
+    _parts: list[Prediction]
+    _inputs: list[Path]
+
+    @property
+    def labels(self) -> list[str | None]:
+        """Each row's class; None for a rejection."""
+        return self["predicted"].tolist()
+
+    def save(self, folder: Location, format: str | None = None, *, force: bool = False) -> None:
+        """Write a file for each input: textgrid (the default for audio), csv or audacity."""
+        if not self._inputs:
+            raise RulesysError(
+                "these labels belong to no file", remedy="Write them with to_frame().to_csv(PATH)."
+            )
+        trained = self._parts[0].application.trained
+        format = (format or ("textgrid" if trained.reads_audio else "csv")).lower()
+        targets = output_paths(trained, self._inputs, Path(folder), format, force)
+        write_predictions(self._parts, targets, format)
+
+    def _view(self) -> Iterable[RenderableType]:
+        return [*super()._view(), *(text(note, "dim") for note in self.notes)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Shown):
+    """All that is needed to label new audio or rows. It prints as `rulesys rules` shows it."""
+
+    _trained: Trained
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._trained.classes
+
+    def predict(
+        self,
+        source: "Input | list[Location]",
+        rate: int | None = None,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        **hints: Unpack[Hints],
+    ) -> Predictions:
+        """Label a file, a folder, a list of them, a data frame, or samples at `rate` Hz."""
+        sources = source if isinstance(source, list) else [source]
+        with hire(jobs, scheduler) as workers:
+            bound = self._bound(sources, rate, hints, workers)
+            parts = [part for each in bound for part in predictions_of(each, workers)]
+        notes = dict.fromkeys(note for each in bound for note in each.dataset.notes)
+        files = [Path(each) for each in sources if isinstance(each, str | PathLike)]
+        return Predictions(arrays_of(*(p.columns() for p in parts)), list(notes), parts, files)
+
+    def explain(
+        self,
+        source: Input,
+        rate: int | None = None,
+        *,
+        at: float | str | None = None,
+        row: int | None = None,
+        **hints: Unpack[Hints],
+    ) -> Reasons:
+        """Why one moment (`at`, in seconds) or one row (counted from 1) gets its class."""
+        place = Path(source) if isinstance(source, str | PathLike) else Path("input")
+        with hire() as workers:
+            (bound,) = self._bound([source], rate, hints, workers)
+            return Reasons(explain_row(bound, _row(bound, place, seconds(at), row), workers))
+
+    def evaluate(
+        self,
+        data: Data,
+        *,
+        overrides: Overrides = (),
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> Scores:
+        """Score the model on a labelled folder, table or data frame, or on a spec's data."""
+        with as_path(data) as path, hire(jobs, scheduler) as workers:
+            return Scores(evaluate(self._trained, path, overrides, workers))
+
+    def rules(self, label: str | None = None) -> Table:
+        """The rules, or one class's, with their weights and support."""
+        return Table(arrays_of(exports.rule_table(self._trained, label)))
+
+    def export(self, format: str = "text") -> str:
+        """Rules as text, csv or json; a network as bif or dot."""
+        return exports.export(self._trained, format)
+
+    def save(self, path: Location) -> None:
+        with staged() as draft:
+            draft(Path(path)).write_bytes(self._trained.to_json())
+
+    def _view(self) -> Iterable[RenderableType]:
+        return model_view(self._trained)
+
+    def _bound(
+        self, sources: Sequence[Input], rate: int | None, hints: Hints, workers: Workers
+    ) -> list[Application]:
+        trained, guidance = self._trained, _guidance(hints)
+        if not sources:
+            raise RulesysError("there is nothing to label", remedy="Give at least one file.")
+        if len(sources) == 1 and isinstance(sources[0], np.ndarray):
+            if not trained.reads_audio:
+                remedy = "Give it a data frame with the same column names."
+                raise RulesysError("this model was learned from a table", remedy=remedy)
+            audio, named = as_audio(sources[0], rate), {SAMPLES.absolute(): SAMPLES}
+            return [apply_to(trained, audio_dataset(trained, named, guidance, workers, audio))]
+        if rate is not None:
+            raise RulesysError("only an array of samples takes a rate", remedy="Leave it out.")
+        with ExitStack() as stack:
+            paths = [stack.enter_context(as_path(source)) for source in sources]
+            return applications(trained, paths, guidance, workers)
+
+
+def load(path: Location) -> Model:
+    """Read a model that `rulesys learn` or `save` wrote. No code in the file is run."""
+    return Model(load_model(Path(path)))

@@ -12,10 +12,11 @@ def command(
 ) -> None:
     """Set saved runs side by side."""
     from rulesys.experiment.comparison import compare
-    from rulesys.files import write_text
+    from rulesys.files import check_writable, write_text
     from rulesys.report.comparison import report_view
     from rulesys.report.console import show
 
+    check_writable(*([html] if html else []))
     reports = compare(runs)
     for at, report in enumerate(reports):
         show([*[""] * bool(at), *report_view(report)])

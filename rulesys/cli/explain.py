@@ -15,6 +15,9 @@ def command(
     row: Annotated[
         int | None, Option(help="A table's row, counted from 1 below the header.")
     ] = None,
+    against: Annotated[
+        str | None, Option(metavar="LABEL", help="Set the winner against this class.")
+    ] = None,
     speaker: options.Speaker = None,
     labels: options.Labels = None,
     tier: options.Tier = None,
@@ -35,7 +38,7 @@ def command(
 
     guidance = Guidance(speaker, labels, tier, channel, every_interval, events, tuple(within or ()))
     with working() as workers:
-        why = explain(load_model(model), source, seconds(at), row, guidance, workers)
+        why = explain(load_model(model), source, seconds(at), row, guidance, workers, against)
     note(*why.notes)
     if json:
         print(as_json(why))

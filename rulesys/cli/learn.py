@@ -36,12 +36,12 @@ def command(
     with working(jobs, scheduler) as workers:
         outcome = learn(loaded, workers)
     outcome.save(folder)
-    if json:
-        print(report_json(outcome.report))
-    else:
-        show(report_view(outcome.report))
     if html:
         from rulesys.report.page import page
 
         write_text(html, page([outcome.report], outcome))
+    if json:
+        print(report_json(outcome.report))
+    else:
+        show(report_view(outcome.report))
     note(f"\nThe report, held-out predictions and models are in {folder}")

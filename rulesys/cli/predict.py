@@ -23,6 +23,9 @@ def command(
     every_interval: options.EveryInterval = False,
     events: options.Events = False,
     within: options.Within = None,
+    skip_bad_files: Annotated[
+        bool, Option("--skip-bad-files", help="Go on without files that cannot be read.")
+    ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -35,7 +38,9 @@ def command(
 
     trained = load_model(model)
     format = (format or ("textgrid" if trained.reads_audio else "csv")).lower()
-    guidance = Guidance(speaker, labels, tier, channel, every_interval, events, tuple(within or ()))
+    guidance = Guidance(
+        speaker, labels, tier, channel, every_interval, events, tuple(within or ()), skip_bad_files
+    )
     targets = output_paths(trained, inputs, out, format, force)
     with working(jobs, scheduler) as workers:
         predictions = predict(trained, inputs, guidance, workers)

@@ -24,6 +24,13 @@ def accuracy(correct: Array, totals: Array, balanced: bool = False) -> Array:
     return (correct / np.maximum(totals, 1)).sum(axis=-1) / (totals > 0).sum(axis=-1)
 
 
+def balanced_with_guesses(matrix: Array) -> float:
+    """Balanced accuracy from a confusion matrix, if each rejection were a guess at random."""
+    totals = matrix.sum(axis=1)
+    guessed = matrix[:, -1] / np.count_nonzero(totals)
+    return float(accuracy(matrix.diagonal() + guessed, totals, balanced=True))
+
+
 def is_skewed(totals: Array) -> bool:
     """Whether the commonest class is over three times the rarest, so that accuracy flatters."""
     return bool(totals.max() > 3 * totals[totals > 0].min())

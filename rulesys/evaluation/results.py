@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rulesys.errors import listing
-from rulesys.evaluation import metrics, uncertainty
+from rulesys.evaluation import uncertainty
 from rulesys.examples.arrays import Integers, require
 
 FORMAT = 1
@@ -21,9 +21,10 @@ class Ablation:
 
 @dataclass(frozen=True)
 class Permutation:
-    """Balanced accuracy with the classes shuffled, on average; and how often it did as well."""
+    """Balanced accuracy as observed, and with the classes shuffled; rejections count as guesses."""
 
     shuffles: int
+    observed: float
     chance: float
     p: float
 
@@ -60,6 +61,9 @@ class Result:
 
     def score(self, balanced: bool) -> float:
         return self.balanced_accuracy if balanced else self.accuracy
+
+    def bounds(self, balanced: bool) -> tuple[float, float]:
+        return self.balanced_interval if balanced else self.interval
 
 
 @dataclass(frozen=True)
@@ -130,22 +134,18 @@ def judged(results: list[Result], subset: Subset) -> tuple[list[Result], Subset]
 
 def _verdict(best: Result, tests: dict[str, float], subset: Subset) -> str:
     by_class = subset.totals.sum(axis=0)
-    guess = float(
-        metrics.accuracy(
-            by_class * (np.arange(len(by_class)) == by_class.argmax()), by_class, subset.balanced
-        )
-    )
+    guess = 1 / np.count_nonzero(by_class) if subset.balanced else best.majority
     score = f"{best.score(subset.balanced):.1%}{' balanced' if subset.balanced else ''}"
+    name, guessing = best.learner, f"guessing ({guess:.1%})"
     if not best.cross_validated:
-        return (
-            f"{best.learner} scores {score}, which is optimistic if its rules came from these data."
-        )
-    if (best.balanced_interval if subset.balanced else best.interval)[0] <= guess:
-        return f"No learner clearly beats guessing ({guess:.1%}); the highest is {best.learner} ({score})."
-    close = [name for name, p in tests.items() if p > uncertainty.LEVEL]
+        return f"{name} scores {score}, which is optimistic if its rules came from these data."
+    if best.bounds(subset.balanced)[0] <= guess:
+        return f"No learner clearly beats {guessing}; the highest is {name} ({score})."
     if not tests:
-        return f"{best.learner} ({score}) is clearly better than guessing ({guess:.1%})."
+        return f"{name} ({score}) is clearly better than {guessing}."
+    close = [rival for rival in tests if tests[rival] > uncertainty.LEVEL]
     if not close:
         others = "every other learner" if len(tests) > 1 else next(iter(tests))
-        return f"{best.learner} ({score}) is reliably better than {others}."
-    return f"{best.learner} scores highest ({score}), but the evidence does not separate it from {listing(close, 4)}."
+        return f"{name} ({score}) is reliably better than {others}."
+    rivals = listing(sorted(close, key=lambda rival: -tests[rival]), 4)
+    return f"{name} scores highest ({score}), but the evidence does not separate it from {rivals}."

@@ -25,22 +25,16 @@ def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[flo
     groups = len(totals)
     if groups < 2:
         return 0.0, 1.0
-    picks = (
-        np.random.default_rng(0)
-        .multinomial(groups, np.full(groups, 1 / groups), DRAWS)
-        .astype(float)
-    )
+    draws = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), DRAWS)
+    picks = draws.astype(float)
     variance = accuracy(picks @ correct, picks @ totals, balanced).var() * groups / (groups - 1)
-    share, examples = (
-        float(accuracy(correct.sum(axis=0), totals.sum(axis=0), balanced)),
-        totals.sum(),
-    )
+    share = float(accuracy(correct.sum(axis=0), totals.sum(axis=0), balanced))
+    examples = totals.sum()
     effective = min(examples, share * (1 - share) / variance) if variance > 1e-15 else examples
     pull = stdtrit(groups - 1, 1 - LEVEL / 2) ** 2 / effective
     middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max(0.0, float((middle - half) / (1 + pull))), min(
-        1.0, float((middle + half) / (1 + pull))
-    )
+    low, high = np.clip(np.array([middle - half, middle + half]) / (1 + pull), 0, 1).tolist()
+    return low, high
 
 
 def against_best(correct: Array, totals: Array, balanced: bool = False) -> tuple[int, Array]:

@@ -20,6 +20,7 @@ from rulesys.experiment.pipeline import Fitted, choose, column_of, scores_of, un
 from rulesys.experiment.plans import Plan, Planner, View
 from rulesys.experiment.scoring import Scorer, report_of
 from rulesys.experiment.storage import Trained
+from rulesys.experiment.study import narrowed
 from rulesys.experiment.trials import trial_of
 from rulesys.language.graph import Node
 from rulesys.spec.loader import Overrides, other_data
@@ -76,7 +77,7 @@ class Application:
         return np.concatenate(parts)
 
     def label(self, workers: Workers) -> tuple[Array, Array]:
-        """Every row's scores and chosen class. Audio's descriptors are dropped once scored, if they can be."""
+        """Every row's scores and chosen class. Descriptors that can be are dropped once scored."""
         data = self.dataset
         try:
             if data.corpus.recordings and not self.plan.finishing.relatives:
@@ -124,10 +125,8 @@ def apply_to(trained: Trained, dataset: Dataset) -> Application:
         trained.classes,
     )
     dataset = replace(dataset, rows=replace(dataset.rows, fields=planner.corpus.fields))
-    plan, fitted = (
-        planner.plan(trained.entry),
-        Fitted(trained.models, trained.offsets, trained.smoother),
-    )
+    plan = planner.plan(trained.entry)
+    fitted = Fitted(trained.models, trained.offsets, trained.smoother)
     nodes = plan.finishing.inputs(
         descriptor.node for descriptor in fitted.reading(plan.testing).values()
     )
@@ -140,9 +139,7 @@ def apply_to(trained: Trained, dataset: Dataset) -> Application:
             )
     chosen = dataset.classes >= 0
     dataset = replace(dataset, pooled=pool_of(dataset.rows, chosen, trained.vowels_only))
-    return Application(
-        trained, dataset.only(dataset.pooled if plan.finishing.relatives else chosen), plan, fitted
-    )
+    return Application(trained, narrowed(dataset, trained.relative), plan, fitted)
 
 
 def _with_symbols(corpus: Corpus, trained: Trained) -> Corpus:
@@ -163,7 +160,13 @@ def evaluate(trained: Trained, data: str | Path, overrides: Overrides, workers: 
         raise RulesysError(
             f"this model was learned from {wanted}", data, "Give it the same kind of data."
         )
-    corpus, settings = read_corpus(settings, selection, trained.fields)
+    try:
+        corpus, settings = read_corpus(settings, selection, trained.fields)
+    except RulesysError as error:
+        if not Path(data).is_dir():
+            raise
+        advice = "For a corpus unlike the model's, give --data a spec, which `rulesys init` drafts."
+        raise RulesysError(error.message, error.place, f"{error.remedy}\n{advice}") from None
     application = apply_to(trained, dataset_of(corpus, settings, selection, trained.classes))
     dataset, started = application.dataset, time.perf_counter()
     scores, chosen = application.label(workers)
@@ -173,7 +176,7 @@ def evaluate(trained: Trained, data: str | Path, overrides: Overrides, workers: 
     )
     scorer = Scorer(
         dataset,
-        Division("all", rows, [Fold(rows[:0], rows)], "the saved model, with no training here"),
+        Division("all", rows, [Fold(rows[:0], rows)], "the saved model, not trained again"),
     )
     results, subset = judged([scorer.result(trained.entry, [trial])], scorer.subset)
     return report_of(

@@ -1,6 +1,7 @@
 """Segments for audio that has none: the events of Generalized Temporal Decomposition."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,10 +23,12 @@ from rulesys.workers import Workers
 
 EVERY = 5.0
 STEP_FRAMES = 4
+SHORTEST = 10.0
+EVENT = "event"
 
 
 def as_events(corpus: Corpus, rate: int, within: tuple[str, ...], workers: Workers) -> Corpus:
-    """The corpus with events for segments: everywhere, or only inside intervals labelled `within`."""
+    """The corpus with events for segments: everywhere, or inside intervals labelled `within`."""
     labels, starts, ends = (corpus.fields[name] for name in ("label", "start", "end"))
     chosen = labels.codes(within) >= 0 if within else np.ones(len(corpus), bool)
     if not chosen.any():
@@ -61,16 +64,12 @@ def _segments(shared: tuple[Node, int], item: tuple[Recording, list[list[float]]
             node.key
         ]
         events = gtd.decompose(peaks, csp, int(REACH / EVERY), STEP_FRAMES)
-        edges = [
-            start,
-            *(
-                start + EVERY * gtd.crossing(*pair)
-                for pair in zip(events, events[1:], strict=False)
-            ),
-            end,
-        ]
-        for event, low, high in zip(events, edges, edges[1:], strict=False):
-            segments.append(
-                segment(low / 1000, high / 1000, "event", (start + EVERY * event.centre) / 1000)
-            )
+        crossings = [start + EVERY * gtd.crossing(*pair) for pair in pairwise(events)]
+        low = start
+        for event, high in zip(events, [*crossings, end], strict=False):
+            # An event squeezed to a sliver leaves its time to the next one.
+            if high - low >= SHORTEST:
+                centre = np.clip(start + EVERY * event.centre, low, high)
+                segments.append(segment(low / 1000, high / 1000, EVENT, centre / 1000))
+                low = high
     return segments

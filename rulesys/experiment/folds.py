@@ -74,7 +74,9 @@ def _grouping(dataset: Dataset, rows: Array, by: str | None) -> tuple[str, str]:
     if by not in (None, "speaker"):
         return by or "", ""
     why = ""
-    for name in ("speaker", "recording"):
+    # A speaker who is to be recognised has to be heard in training.
+    names = ("recording",) if by is None and names_speaker(dataset) else ("speaker", "recording")
+    for name in names:
         if name in dataset.rows.fields and (name == "speaker" or dataset.corpus.recordings):
             if len(np.unique(dataset.groups(name)[rows])) > 1:
                 return name, why
@@ -88,19 +90,23 @@ def _grouping(dataset: Dataset, rows: Array, by: str | None) -> tuple[str, str]:
 
 def is_speaker_trait(dataset: Dataset, rows: Array) -> bool:
     """Whether no speaker has two classes, as with sex or dialect."""
-    if "speaker" not in dataset.rows.fields:
+    if "speaker" not in dataset.rows.fields or names_speaker(dataset):
         return False
     speaker = dataset.groups("speaker")[rows].astype(np.int64)
-    return len(np.unique(speaker * len(dataset.class_names) + dataset.classes[rows])) == len(
-        np.unique(speaker)
-    )
+    pairs = speaker * len(dataset.class_names) + dataset.classes[rows]
+    return len(np.unique(pairs)) == len(np.unique(speaker))
+
+
+def names_speaker(dataset: Dataset) -> bool:
+    """Whether the classes are the speakers themselves."""
+    return dataset.data.target in ("speaker", dataset.data.speaker or "speaker")
 
 
 def _refuse_speaker_leak(dataset: Dataset, rows: Array, folds: list[Fold]) -> None:
-    if dataset.data.target == "speaker" or not is_speaker_trait(dataset, rows):
+    if not is_speaker_trait(dataset, rows):
         return
     speaker = dataset.groups("speaker")[rows]
-    rule = f"Speakers are found {dataset.corpus.speaker_rule}; if that is wrong, name them in data.fields."
+    rule = f"Speakers: {dataset.corpus.speaker_rule}. If that is wrong, name them in data.fields."
     if len(np.unique(speaker)) == len(np.unique(dataset.classes[rows])):
         message = "each class has one speaker, so a class cannot be told from its speaker's voice"
         raise RulesysError(message, remedy=f"Add speakers. {rule}")

@@ -11,7 +11,7 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.splits import Fold
 from rulesys.experiment import questions
-from rulesys.experiment.folds import divide
+from rulesys.experiment.folds import divide, names_speaker
 from rulesys.experiment.pipeline import Bench
 from rulesys.experiment.scoring import Scorer, report_of
 from rulesys.experiment.storage import Trained, report_json, trained_from
@@ -60,9 +60,9 @@ class Outcome:
 def learn(spec: Spec, workers: Workers) -> Outcome:
     study, evaluation = prepare(spec), spec.evaluation
     dataset, plans = study.dataset, study.plans
-    within = evaluation.within or (
-        () if dataset.data.table or dataset.data.target == "label" else ("label",)
-    )
+    # A label can predict another target on its own: a vowel's identity tells much of its stress.
+    by_label = not (dataset.data.table or dataset.data.target == "label" or names_speaker(dataset))
+    within = evaluation.within or (("label",) if by_label else ())
     scorers = {d.name: Scorer(dataset, d, within) for d in divide(dataset, evaluation)}
     subsets = {name: scorer.subset for name, scorer in scorers.items()}
     reduced = questions.reduced_plans(study) if evaluation.ablate else {}
@@ -89,13 +89,7 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
             found = questions.ablations(material, reduced, scorer, workers)
             own = [replace(result, ablation=found[result.learner]) for result in own]
         if evaluation.permutations:
-            tests = questions.permutations(
-                material,
-                scorer,
-                [r.balanced_accuracy for r in own],
-                evaluation.permutations,
-                workers,
-            )
+            tests = questions.permutations(material, scorer, own, evaluation.permutations, workers)
             own = [
                 replace(result, permutation=test) for result, test in zip(own, tests, strict=True)
             ]

@@ -43,6 +43,7 @@ class Guidance:
     every_interval: bool = False
     events: bool = False
     within: tuple[str, ...] = ()
+    skip_bad_files: bool = False
 
 
 def audio_files(inputs: Sequence[Path]) -> dict[Path, Path]:
@@ -66,7 +67,7 @@ def table_dataset(trained: Trained, sheet: Sheet, guidance: Guidance) -> Dataset
         speakers=trained.data.speakers if set(trained.fields) - set(sheet.cells) else None,
     )
     # Without a speaker column each row stands alone, which is the safe reading.
-    if guidance.speaker or (trained.offsets and data.speaker not in sheet.cells):
+    if guidance.speaker or (trained.relative and data.speaker not in sheet.cells):
         speakers = [guidance.speaker or str(row) for row in range(len(sheet.lines))]
         sheet, data = (
             replace(sheet, cells={**sheet.cells, "speaker": speakers}),
@@ -88,18 +89,11 @@ def audio_dataset(
     """Rows to label have class 0. Other rows are there only to show what a speaker is like."""
     frames = trained.examples.unit == "frame"
     events = not frames and (guidance.events or bool(guidance.within))
-    labelled = (
-        not frames
-        and (bool(guidance.within) or not events)
-        and (samples is None or guidance.labels is not None)
-    )
+    annotated = samples is None or guidance.labels is not None
+    labelled = not frames and annotated and (bool(guidance.within) or not events)
     files = [replace(_file(trained, path, guidance), samples=samples) for path in inputs]
-    relative = any("relative" in source.text for source in trained.descriptors.values())
-    others = (
-        _same_speakers(trained, files, guidance)
-        if relative and not (guidance.speaker or guidance.labels or samples)
-        else []
-    )
+    told = guidance.speaker or guidance.labels or samples
+    others = _same_speakers(trained, files, guidance) if trained.relative and not told else []
     data = _settings(trained, guidance, files[0])
     if labelled and data.labels and not data.labels.table:
         files = [
@@ -113,24 +107,23 @@ def audio_dataset(
     if events:
         corpus = as_events(corpus, data.rate, guidance.within, workers)
     rows = rows_of(corpus, trained.examples)
-    own = np.array(
-        [recording.name in {file.name for file in files} for recording in corpus.recordings]
-    )
-    wanted = own[rows.recording] & (
-        _intervals(trained, rows, guidance) if labelled and not events else True
-    )
-    lost = {file.name for file in files} - {recording.name for recording in corpus.recordings}
+    given, found = {file.name for file in files}, [each.name for each in corpus.recordings]
+    wanted = np.array([name in given for name in found])[rows.recording]
+    if labelled and not events:
+        wanted &= _intervals(trained, rows, guidance)
     if not wanted.any():
         raise RulesysError(
             "there is no labelled interval to classify",
             files[0].path,
             "Check --tier, or add --events.",
         )
-    corpus.notes.extend([f"Nothing to label in {listing(sorted(lost), 5)}."] if lost else [])
-    if relative:
-        speakers = len({recording.fields["speaker"] for recording in corpus.recordings})
+    if lost := given - {found[at] for at in np.unique(corpus.owner[rows.segment[wanted]])}:
+        corpus.notes.append(f"Nothing to label in {listing(sorted(lost), 5)}.")
+    if trained.relative:
+        speakers = {recording.fields["speaker"] for recording in corpus.recordings}
         corpus.notes.append(
-            f"Values are relative to {speakers} speaker(s), heard in {len(corpus.recordings)} file(s); --speaker says otherwise."
+            f"Values are relative to the speaker (speakers: {len(speakers)}, "
+            f"files heard: {len(set(found))}); --speaker changes this."
         )
     return _dataset(trained, data, corpus, rows, wanted)
 
@@ -199,7 +192,7 @@ def _settings(trained: Trained, guidance: Guidance, first: File) -> Data:
         speaker=None if guidance.speaker else data.speaker,
         speakers=data.speakers if set(trained.fields) - {*TIMES, *first.fields} else None,
         channel=_channel(guidance.channel) or data.channel,
-        skip_bad_files=False,
+        skip_bad_files=guidance.skip_bad_files,
     )
 
 

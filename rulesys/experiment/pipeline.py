@@ -1,6 +1,7 @@
 """Fitting a plan on some rows and applying it to others: the one path of every command."""
 
-from collections.abc import Hashable, Mapping
+import math
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from rulesys.descriptors.measuring import Values
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Series
 from rulesys.examples.columns import Column
+from rulesys.examples.rules import Condition
 from rulesys.examples.table import Examples, Rows
 from rulesys.examples.units import quantity
 from rulesys.experiment.dataset import Dataset
@@ -22,6 +24,7 @@ from rulesys.learners.decision import Smoother, confident, decide, fit_smoother
 from rulesys.learners.protocol import Model
 
 _SMOOTHER_ROWS = 200_000
+_RUN_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +124,9 @@ class Bench:
         if plan.entry.harness.smooth == "none":
             return fitted
         # Runs of frames from all over the training rows: transitions need their neighbours.
-        runs = np.arange(len(self.train)) // 1000 % -(-len(self.train) // _SMOOTHER_ROWS) == 0
-        rows, data = self.train[runs], self.dataset
+        stride = math.ceil(len(self.train) / _SMOOTHER_ROWS)
+        run = np.arange(len(self.train)) // _RUN_ROWS
+        rows, data = self.train[run % stride == 0], self.dataset
         assert data.rows.recording is not None
         smoother = fit_smoother(
             self.scores(plan, fitted, rows),
@@ -152,20 +156,20 @@ class Bench:
 
     def check_axioms(self, plan: Plan) -> None:
         """An axiom is broken where its premise holds and a conclusion is known to fail."""
-        examples = (
-            self.examples(plan, plan.training[0], self.offsets(plan))
-            if plan.axioms
-            else self._training
-        )
+        if not plan.axioms:
+            return
+        examples = self.examples(plan, plan.training[0], self.offsets(plan))
         for axiom, place in plan.axioms:
             meets = [c.holds(examples.column(c.descriptor)) for c in axiom.conditions]
             fails = [c.negated().holds(examples.column(c.descriptor)) for c in axiom.consequences]
             broken = np.flatnonzero(np.all(meets, axis=0) & np.any(fails, axis=0))
             if len(broken):
                 one = examples.take(broken[:1])
-                names = dict.fromkeys(c.descriptor for c in axiom.conditions + axiom.consequences)
-                values = ", ".join(f"{name} = {shown_value(one.column(name))}" for name in names)
-                message = f"{len(broken):,} examples break this axiom, such as {one.origin(0)}, where {values}"
+                values = shown_values(axiom.conditions + axiom.consequences, one)
+                message = (
+                    f"this axiom is broken by {len(broken):,} of {len(examples):,} examples, "
+                    f"such as {one.origin(0)}, where {equations(values)}"
+                )
                 raise RulesysError(message, place, "Correct the axiom, or remove it.")
 
 
@@ -174,6 +178,14 @@ def shown_value(column: Column) -> str:
     if column.symbols is None:
         return quantity(column.values[0], column.unit, digits=4)
     return "missing" if np.isnan(column.values[0]) else printer.quoted(column.texts()[0])
+
+
+def shown_values(conditions: Iterable[Condition], example: Examples) -> dict[str, str]:
+    return {c.descriptor: shown_value(example.column(c.descriptor)) for c in conditions}
+
+
+def equations(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def unclassed(

@@ -1,4 +1,4 @@
-"""What each learner is to be given: its descriptors checked against the corpus, and placed in time."""
+"""What each learner is to be given: its descriptors, checked and placed in time."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -33,7 +33,7 @@ PAPER_WINDOW = 25.6
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A model is fitted on each `training` view; all are applied to `testing`, and their scores add."""
+    """A model is fitted on each `training` view; their scores on `testing` add."""
 
     entry: Entry
     learner: Learner

@@ -6,9 +6,9 @@ import numpy as np
 
 from rulesys.errors import RulesysError
 from rulesys.evaluation import metrics
-from rulesys.evaluation.results import Ablation, Permutation
+from rulesys.evaluation.results import Ablation, Permutation, Result
 from rulesys.evaluation.uncertainty import shuffled_within
-from rulesys.experiment.folds import is_speaker_trait
+from rulesys.experiment.folds import is_speaker_trait, names_speaker
 from rulesys.experiment.plans import Plan
 from rulesys.experiment.scoring import Scorer
 from rulesys.experiment.study import Study
@@ -62,17 +62,17 @@ def ablations(
 
 
 def permutations(
-    material: Material, scorer: Scorer, observed: list[float], count: int, workers: Workers
+    material: Material, scorer: Scorer, observed: list[Result], count: int, workers: Workers
 ) -> list[Permutation]:
-    """Learn and test again with classes exchanged within each speaker; a trait, between speakers."""
+    """Learn and test again with classes exchanged within speakers or, for a trait, between them."""
     dataset, division = material.dataset, scorer.division
     rows, rng = division.rows, np.random.default_rng(material.seed)
     speaker = dataset.groups("speaker")[rows] if "speaker" in dataset.rows.fields else rows * 0
-    units, blocks = (
-        (speaker, rows * 0)
-        if is_speaker_trait(dataset, rows)
-        else (dataset.rows.segment[rows], speaker)
-    )
+    units, blocks = dataset.rows.segment[rows], speaker
+    if is_speaker_trait(dataset, rows):
+        units, blocks = speaker, rows * 0
+    elif names_speaker(dataset):
+        blocks = rows * 0
     scores = []
     for first in range(0, count, _SHUFFLES_AT_ONCE):
         shuffles = [dataset.classes.copy() for _ in range(min(_SHUFFLES_AT_ONCE, count - first))]
@@ -82,18 +82,13 @@ def permutations(
         trials = iter(run_jobs(material, jobs, workers, f"Shuffling ({first} of {count} done)"))
         for classes in shuffles:
             by_plan = zip(*[next(trials) for _ in division.folds], strict=True)
-            matrices = [
-                metrics.confusion(
-                    classes[scorer.tested], np.concatenate([t.chosen for t in own]), scorer.kinds
-                )
-                for own in by_plan
-            ]
-            scores.append(
-                [metrics.accuracy(m.diagonal(), m.sum(axis=1), balanced=True) for m in matrices]
-            )
-    return [
-        Permutation(
-            count, float(column.mean()), float(1 + (column >= real - 1e-12).sum()) / (1 + count)
-        )
-        for column, real in zip(np.array(scores).T, observed, strict=True)
-    ]
+            truth = classes[scorer.tested]
+            choices = (np.concatenate([trial.chosen for trial in own]) for own in by_plan)
+            matrices = (metrics.confusion(truth, chosen, scorer.kinds) for chosen in choices)
+            scores.append([metrics.balanced_with_guesses(matrix) for matrix in matrices])
+    tests = []
+    for result, shuffled in zip(observed, np.array(scores).T, strict=True):
+        real = metrics.balanced_with_guesses(result.confusion)
+        p = (1 + int((shuffled >= real - 1e-12).sum())) / (1 + count)
+        tests.append(Permutation(count, real, float(shuffled.mean()), p))
+    return tests

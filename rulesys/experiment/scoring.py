@@ -12,7 +12,7 @@ from rulesys.evaluation.results import FORMAT, FieldBaseline, Report, Result, Su
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.experiment.dataset import Dataset
-from rulesys.experiment.folds import Division
+from rulesys.experiment.folds import Division, is_speaker_trait, names_speaker
 from rulesys.experiment.trials import Trial
 from rulesys.spec.settings import Entry
 
@@ -24,11 +24,8 @@ class Scorer:
         self.dataset, self.division = dataset, division
         self.tested = np.concatenate([fold.test for fold in division.folds])
         self.truth, self.kinds = dataset.classes[self.tested], len(dataset.class_names)
-        levels = [name for name in ("speaker", "recording") if name in dataset.rows.fields] + [
-            "example"
-        ]
         level, self.groups = uncertainty.resampling_groups(
-            {name: dataset.groups(name)[self.tested] for name in levels}
+            {name: dataset.groups(name)[self.tested] for name in _levels(dataset, division)}
         )
         self.resampled = {"example": "row" if dataset.data.table else "segment"}.get(level, level)
         self.shape = (int(self.groups.max()) + 1, self.kinds)
@@ -41,7 +38,7 @@ class Scorer:
         names = ["(missing)", *(self.dataset.field(name, "").symbols or ())]
         counts, hits = np.bincount(values), np.bincount(values, right)
         return {
-            names[at]: (int(counts[at]), round(float(hits[at] / counts[at]), 4))
+            names[at]: (int(counts[at]), round(float(hits[at] / counts[at]), 6))
             for at in np.flatnonzero(counts)
         }
 
@@ -100,7 +97,7 @@ class Scorer:
 
         def shares(of: Array) -> dict[str, float]:
             return {
-                names[k]: round(float(matrix[k, k] / of[k]), 4) for k in range(self.kinds) if of[k]
+                names[k]: round(float(matrix[k, k] / of[k]), 6) for k in range(self.kinds) if of[k]
             }
 
         return Result(
@@ -147,6 +144,14 @@ class Scorer:
                 np.where(chosen < 0, np.float32(np.nan), chosen), symbols=names
             )
         return columns
+
+
+def _levels(dataset: Dataset, division: Division) -> list[str]:
+    """What may be resampled, best first. A trait has one outcome a speaker, however few."""
+    if is_speaker_trait(dataset, division.rows):
+        return ["speaker"]
+    names = ("recording",) if names_speaker(dataset) else ("speaker", "recording")
+    return [*(name for name in names if name in dataset.rows.fields), "example"]
 
 
 def _chosen(trials: Sequence[Trial]) -> dict[str, tuple[int, float]]:

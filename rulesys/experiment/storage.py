@@ -45,8 +45,9 @@ class Trained:
     """A model with everything needed to label new audio or rows.
 
     `fields` gives the kind of each field that its descriptors read, and `symbols` the values
-    that its symbolic descriptors had. `depth` is how many parts the
-    training files' names had, and `vowels_only` whether its examples were all vowels.
+    that its symbolic descriptors had. `depth` is how many parts the training files' names had,
+    `vowels_only` whether its examples were all vowels, and `relative` whether its values
+    depend on the speaker's or the recording's other rows.
     """
 
     format: int
@@ -60,6 +61,7 @@ class Trained:
     symbols: dict[str, tuple[str, ...]]
     depth: int
     vowels_only: bool
+    relative: bool
     offsets: dict[str, OffsetModel]
     smoother: Smoother | None
     models: tuple[Any, ...]
@@ -119,6 +121,7 @@ def trained_from(study: "Study", plan: "Plan", fitted: "Fitted", subset: str | N
         },
         depth=recordings[0].name.count("/") + 1 if recordings else 0,
         vowels_only=dataset.vowels_only,
+        relative=bool(plan.finishing.relatives),
         offsets=dict(fitted.offsets),
         smoother=fitted.smoother,
         models=fitted.models,

@@ -1,7 +1,9 @@
 """A spec made ready to run: its corpus read, its descriptors checked, and then measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from rulesys.descriptors.cache import Cache
 from rulesys.descriptors.measuring import Values, measure
@@ -37,6 +39,12 @@ def prepare(spec: Spec) -> Study:
         for d in each.descriptors.values()
     )
     relative = relative or any(plan.finishing.relatives for plan in plans)
-    return Study(
-        spec, dataset.only(dataset.pooled if relative else dataset.classes >= 0), planner, plans
-    )
+    return Study(spec, narrowed(dataset, relative), planner, plans)
+
+
+def narrowed(dataset: Dataset, relative: bool) -> Dataset:
+    """The rows to measure: the examples and, for relative values, the rest of their pool."""
+    if dataset.unit == "frame":
+        # New audio has no labels to choose frames by, so learning does not choose either.
+        return replace(dataset, pooled=np.ones(len(dataset.rows), bool))
+    return dataset.only(dataset.pooled if relative else dataset.classes >= 0)

@@ -11,9 +11,7 @@ from rulesys.evaluation.results import Report, Result, Subset
 from rulesys.report.console import counted, heading, percent, table, text
 
 MOST_CLASSES = 14
-NOT_CROSS_VALIDATED = (
-    "Written rules are not cross-validated: their author may have seen these data."
-)
+MOST_CUES = 6
 
 
 def summary(examples: int, unit: str, classes: int, speakers: int, rule: str) -> str:
@@ -25,43 +23,60 @@ def left_out(counts: dict[str, int]) -> str:
     return "Left out: " + "; ".join(f"{count:,} {reason}" for reason, count in counts.items()) + "."
 
 
-def report_view(report: Report, with_labels: bool = False) -> Iterator[RenderableType]:
-    yield text(report.name, "bold")
-    yield text(
-        summary(
-            report.examples, report.unit, len(report.classes), report.speakers, report.speaker_rule
-        )
+def preamble(report: Report) -> list[str]:
+    """What the data are, then the notes on them."""
+    counts = summary(
+        report.examples, report.unit, len(report.classes), report.speakers, report.speaker_rule
     )
-    for note in ([left_out(report.left_out)] if report.left_out else []) + report.notes:
-        yield text(note, "dim")
-    if with_labels:
-        yield heading("Labels in each class")
-        yield table(
-            ["", ""], [(name, listing(own, 40)) for name, own in report.labels.items()], "ll"
-        )
+    return [counts, *([left_out(report.left_out)] if report.left_out else []), *report.notes]
+
+
+def footnotes(report: Report, name: str) -> list[str]:
+    """How to read a subset's ranking."""
+    subset, ranked = report.subsets[name], report.ranked(name)
+    tested = any(result.p_against_best is not None for result in ranked)
+    against = "; p against the best" if tested else ""
+    notes = [f"Figures in %; intervals by {subset.resampled}{against}."]
+    if subset.balanced:
+        notes.append("The classes are skewed, so balanced accuracy is what counts.")
+    if report.speakers and subset.resampled != "speaker":
+        notes.append("With so few speakers tested, the intervals do not extend to new ones.")
+    if not ranked[-1].cross_validated:
+        notes.append("* Not cross-validated: the rules' author may have seen these data.")
+    return notes
+
+
+def report_view(report: Report, with_labels: bool = False) -> Iterator[RenderableType]:
+    counts, *notes = preamble(report)
+    yield text(report.name, "bold")
+    yield text(counts)
+    yield from (text(note, "dim") for note in notes)
+    mapped = [(name, listing(own, 40)) for name, own in report.labels.items() if own != [name]]
+    if with_labels and mapped:
+        yield heading("Labels in each class", "where they differ from its name")
+        yield table(["", ""], mapped, "ll")
     for name, subset in report.subsets.items():
         ranked = report.ranked(name)
         yield heading(name, f"{subset.split}; {subset.tested:,} tested")
         yield table(*ranking(ranked, subset))
-        ranked_by = (
-            "Ranked by balanced accuracy, as the classes are skewed. " if subset.balanced else ""
-        )
-        yield text(
-            f"{ranked_by}Figures in %; intervals by {subset.resampled}; p against the best.", "dim"
-        )
-        if not ranked[-1].cross_validated:
-            yield text(f"* {NOT_CROSS_VALIDATED}", "dim")
-        yield text(subset.verdict)
-        yield from _details(report, ranked[0], subset, full=len(report.subsets) == 1)
+        yield from (text(note, "dim") for note in footnotes(report, name))
+        yield text(f"\n{subset.verdict}", "bold")
+        if len(report.subsets) == 1:
+            yield from _by_class(list(report.classes), ranked[0])
+        yield from _remarks(list(report.classes), ranked, subset)
+        yield from _within(ranked[0], subset)
         yield from _questions(ranked, subset)
-    yield from _grids(report)
+    for headers, rows in grids(report):
+        yield heading("Accuracy over the grid")
+        yield table(headers, rows, "ll")
 
 
 def ranking(ranked: list[Result], subset: Subset) -> tuple[list[str], list[list[str]]]:
     """Headers and rows. The interval stands beside the figure that it belongs to."""
+    rejecting = any(float(percent(result.rejection)) for result in ranked)
 
     def cells(result: Result) -> dict[str, str]:
-        low, high = result.balanced_interval if subset.balanced else result.interval
+        low, high = result.bounds(subset.balanced)
         scores = [
             ("accuracy", percent(result.accuracy)),
             ("balanced", percent(result.balanced_accuracy)),
@@ -71,9 +86,9 @@ def ranking(ranked: list[Result], subset: Subset) -> tuple[list[str], list[list[
         return {
             "learner": result.learner + ("" if result.cross_validated else " *"),
             **dict(scores),
-            "p": "" if p is None else "<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0")[:4],
-            "wrong": percent(result.substitution) if any(r.rejection for r in ranked) else "",
-            "reject": percent(result.rejection) if any(r.rejection for r in ranked) else "",
+            "p": "" if p is None else _p_value(p),
+            "wrong": percent(result.substitution) if rejecting else "",
+            "reject": percent(result.rejection) if rejecting else "",
             "rules": "" if result.rules is None else f"{result.rules:,}",
             "sec": f"{seconds:.2f}" if seconds < 10 else f"{seconds:.0f}",
         }
@@ -91,68 +106,64 @@ def ranking(ranked: list[Result], subset: Subset) -> tuple[list[str], list[list[
     return headers, [[row.get(header, "") for header in headers] for row in rows]
 
 
-def _details(report: Report, best: Result, subset: Subset, full: bool) -> Iterator[RenderableType]:
-    names, totals = list(report.classes), best.confusion.sum(axis=1)
-    if full:
-        weakest = sorted(best.recall, key=lambda name: best.recall[name])[:MOST_CLASSES]
-        shown = [k for k, name in enumerate(names) if name in weakest]
-        yield heading(
-            f"{best.learner} by class", "the weakest" if len(weakest) < len(best.recall) else ""
-        )
+def _p_value(p: float) -> str:
+    return "<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0")[:4]
 
-        def taken_for(k: int) -> str:
-            others = [
-                j
-                for j in np.argsort(-best.confusion[k, :-1], kind="stable")
-                if j != k and best.confusion[k, j]
-            ]
-            return ", ".join(f"{names[j]} {best.confusion[k, j]:,}" for j in others[:3])
 
-        rows = [
-            (
-                names[k],
-                f"{totals[k]:,}",
-                percent(best.recall[names[k]]),
-                percent(best.precision.get(names[k], 0)),
-                taken_for(k),
-            )
-            for k in shown
-        ]
-        yield table(["class", "tested", "recall", "precision", "taken for"], rows, "lrrrl")
+def _by_class(names: list[str], best: Result) -> Iterator[RenderableType]:
+    weakest = sorted(best.recall, key=lambda name: best.recall[name])[:MOST_CLASSES]
+    cut = len(weakest) < len(best.recall)
+    yield heading(f"{best.learner} by class", f"the weakest {len(weakest)}" if cut else "")
+    rows = []
+    for k, name in enumerate(names):
+        if name in weakest:
+            counts = best.confusion[k]
+            others = [j for j in np.argsort(-counts, kind="stable") if j != k and counts[j]]
+            taken = (f"{[*names, '(rejected)'][j]} {counts[j]:,}" for j in others[:3])
+            precision = percent(best.precision[name]) if name in best.precision else ""
+            recall = percent(best.recall[name])
+            rows.append((name, f"{counts.sum():,}", recall, precision, ", ".join(taken)))
+    yield table(["class", "tested", "recall", "precision", "taken for"], rows, "lrrrl")
+
+
+def _remarks(names: list[str], ranked: list[Result], subset: Subset) -> Iterator[RenderableType]:
+    best, rows = ranked[0], []
     if worst := worst_confusions(best.confusion, 4):
         pairs = (f"{names[true]} as {names[chosen]} ({count:,})" for true, chosen, count in worst)
-        yield text(f"Worst confusions of {best.learner}: {', '.join(pairs)}.")
-    if len(speakers := best.within.get("speaker", {})) > 1:
-        lowest = (
-            f"{name} ({speakers[name]:.0%})"
-            for name in sorted(speakers, key=lambda name: speakers[name])[:3]
-        )
-        yield text(
-            f"By speaker: median {np.median(list(speakers.values())):.0%}; lowest {', '.join(lowest)}."
-        )
-    for field, baseline in subset.baselines.items():
-        yield heading(
-            f"Within {field}",
-            f"{best.learner} {best.accuracy:.1%}; {field} alone {baseline.accuracy:.1%}",
-        )
-        commonest = sorted(baseline.values.items(), key=lambda item: -item[1][0])[:MOST_CLASSES]
-        rows = [
-            (value, f"{count:,}", percent(best.within[field][value]), percent(alone), "")
-            for value, (count, alone) in commonest
-        ]
-        yield table([field, "tested", best.learner, f"{field} alone", ""], rows)
-
-
-def _questions(ranked: list[Result], subset: Subset) -> Iterator[RenderableType]:
+        rows.append(("Worst confusions", ", ".join(pairs)))
+    speakers = best.within.get("speaker", {})
+    if len(set(speakers.values())) > 1:
+        order = sorted(speakers, key=lambda name: speakers[name])
+        lowest = ", ".join(f"{name} ({speakers[name]:.0%})" for name in order[:3])
+        median = np.median(list(speakers.values()))
+        rows.append(("By speaker", f"median {median:.0%}; lowest {lowest}"))
     chooser = next((result for result in ranked if result.rules and result.chosen), None)
     if chooser and subset.folds > 1:
         cues = (
-            f"{name} ({folds}, {share:.0%})"
-            for name, (folds, share) in list(chooser.chosen.items())[:6]
+            f"{name} {share:.0%}" + (f" ({folds} of {subset.folds} folds)" * (folds < subset.folds))
+            for name, (folds, share) in list(chooser.chosen.items())[:MOST_CUES]
         )
-        yield text(
-            f"Cues of {chooser.learner} (folds of {subset.folds}, share of the weight): {', '.join(cues)}."
-        )
+        rows.append((f"Cues of {chooser.learner}", ", ".join(cues)))
+    if rows:
+        yield text("")
+        yield table(["", ""], [(text(title, "dim"), words) for title, words in rows], "Ll")
+
+
+def _within(best: Result, subset: Subset) -> Iterator[RenderableType]:
+    for field, baseline in subset.baselines.items():
+        if field not in best.within:
+            continue
+        overall = f"{best.learner} {best.accuracy:.1%}; {field} alone {baseline.accuracy:.1%}"
+        yield heading(f"Within {field}", overall)
+        commonest = sorted(baseline.values.items(), key=lambda item: -item[1][0])[:MOST_CLASSES]
+        rows = [
+            (value or '""', f"{count:,}", percent(best.within[field][value]), percent(alone))
+            for value, (count, alone) in commonest
+        ]
+        yield table([field, "tested", best.learner, f"{field} alone"], rows)
+
+
+def _questions(ranked: list[Result], subset: Subset) -> Iterator[RenderableType]:
     for result in (result for result in ranked if result.ablation):
         yield heading(
             f"Descriptor sets of {result.learner}",
@@ -164,14 +175,12 @@ def _questions(ranked: list[Result], subset: Subset) -> Iterator[RenderableType]
         )
     if tests := [(result, result.permutation) for result in ranked if result.permutation]:
         yield heading(
-            "Is the contrast there?", f"against {tests[0][1].shuffles} shuffles of the classes"
+            "Is the contrast there?",
+            f"{tests[0][1].shuffles} shuffles; a rejection counts as a guess",
         )
         yield table(
             ["learner", "balanced", "shuffled", "p"],
-            [
-                (r.learner, percent(r.balanced_accuracy), percent(t.chance), f"{t.p:.3f}")
-                for r, t in tests
-            ],
+            [(r.learner, percent(t.observed), percent(t.chance), f"{t.p:.3f}") for r, t in tests],
         )
 
 
@@ -189,9 +198,3 @@ def grids(report: Report) -> Iterator[tuple[list[str], list[list[str]]]]:
             ["subset", keys[0], *across],
             [[*down, *(row.get(name, "") for name in across)] for down, row in cells.items()],
         )
-
-
-def _grids(report: Report) -> Iterator[RenderableType]:
-    for headers, rows in grids(report):
-        yield heading("Accuracy over the grid")
-        yield table(headers, rows, "ll")

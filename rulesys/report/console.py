@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -24,7 +26,7 @@ def heading(words: str, detail: str = "") -> Text:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str = "l") -> Table:
-    """`align` has l or r for the first columns; the rest are set right. Only `l` columns wrap."""
+    """`align` has l, L or r for the first columns; the rest are set right. Only `l` wraps."""
     made = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -35,7 +37,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str =
     for header, side in zip(headers, align.ljust(len(headers), "r"), strict=False):
         made.add_column(
             text(header),
-            justify="left" if side == "l" else "right",
+            justify="left" if side in "lL" else "right",
             overflow="fold",
             no_wrap=side != "l",
         )
@@ -47,7 +49,14 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str =
 def show(parts: Iterable[RenderableType]) -> None:
     out = console()
     for part in parts:
-        out.print(part)
+        lines = out.render_lines(part, pad=False)
+        out.print(Segments(piece for line in lines for piece in _trimmed(line)), end="")
+
+
+def _trimmed(line: list[Segment]) -> list[Segment]:
+    """A line without the padding at its end, which would be copied along with it."""
+    width = cell_len("".join(piece.text for piece in line).rstrip())
+    return [*Segment.adjust_line_length(line, width), Segment.line()]
 
 
 def percent(share: float) -> str:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from rich.console import RenderableType
+from rich.padding import Padding
 from rich.text import Text
 
 from rulesys.experiment.explanation import Explanation, Term
+from rulesys.experiment.pipeline import equations
 from rulesys.learners.protocol import IMPOSSIBLE
 from rulesys.report.console import bar, counted, heading, table, text
 
@@ -14,77 +16,67 @@ _GLYPHS = {"mass": "█", "valley": "▁", "yes": "█", "no": "▁", None: "?"}
 
 
 def explanation_view(why: Explanation, everything: bool = False) -> Iterator[RenderableType]:
-    chance = (
-        f" (p = {why.probabilities[why.decision]:.2f})"
-        if why.probabilities and why.decision
-        else ""
-    )
-    verdict = (
-        f"{why.decision}{chance}" if why.decision else "rejected: no class wins clearly enough"
-    )
-    yield Text.assemble(
-        text(f"{why.place}: "),
-        text(verdict, "bold"),
-        text(f"  labelled {why.label}" if why.label else "", "dim"),
-    )
-    if why.overruled:
-        yield text(
-            f"Viterbi smoothing overruled this frame: alone it scores highest as {why.overruled}, but the frames around it make {why.decision} the better path."
-        )
-    if why.frames > 1:
-        yield text(
-            f"The scores of {why.frames} frames are added; the values are the middle one's.", "dim"
-        )
-    kinds = {term.kind for term in why.terms}
-    view = (
-        _references if "reference" in kinds else _descriptors if "descriptor" in kinds else _rules
-    )
-    yield from view(why, None if everything else MOST_TERMS)
-    if why.nearest_miss:
-        miss = why.nearest_miss
-        yield heading(f"Nearest miss of {why.runner_up}", f"it would have added {miss.weight:g}")
-        yield text(f"  {miss.text}\n  fails {' and '.join(miss.failed)}: {_values(miss.values)}")
+    yield from _headline(why)
+    kinds, most = {term.kind for term in why.terms}, None if everything else MOST_TERMS
+    if "reference" in kinds:
+        yield from _references(why, most)
+    elif "descriptor" in kinds:
+        yield from _descriptors(why, most)
+    else:
+        yield from _rules(why, most)
+    if miss := why.nearest_miss:
+        yield heading(f"Nearest miss of {miss.conclusion}", f"it would have added {miss.weight:g}")
+        failure = f"fails {' and '.join(miss.failed)}: {equations(miss.values)}"
+        yield Padding(text(f"{miss.text}\n{failure}"), (0, 0, 0, 2))
     for name, cells in why.strips.items():
         yield from _strip(name, cells)
 
 
-def _values(values: dict[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
+def _headline(why: Explanation) -> Iterator[RenderableType]:
+    verdict = why.decision or f"rejected ({why.rejection})"
+    if why.probabilities and why.decision:
+        chance = why.probabilities[why.decision]
+        verdict += " (p > 0.99)" if chance > 0.995 else f" (p = {chance:.2f})"
+    labelled = f"  labelled {why.label}" if why.label else ""
+    yield Text.assemble(text(f"{why.place}: "), text(verdict, "bold"), text(labelled, "dim"))
+    if why.overruled:
+        yield text(
+            f"Viterbi smoothing overruled this frame: alone it scores highest as {why.overruled}, "
+            f"but the frames around it make {why.decision} the better path."
+        )
+    if why.frames > 1:
+        yield text(f"The scores of {why.frames} frames are added; values are one frame's.", "dim")
 
 
 def _rules(why: Explanation, most: int | None) -> Iterator[RenderableType]:
-    for name in (why.winner, why.runner_up):
-        own = sorted(
-            (t for t in why.terms if name in t.scores),
-            key=lambda t: (t.kind == "base", -t.scores[name]),
-        )
-        yield heading(
-            f"{name} scores {why.scores[name]:g}",
-            f"{counted(sum(t.kind == 'rule' for t in own), 'rule')} fired",
-        )
-        rows = [
-            (
-                text(f"{t.scores[name]:+g}", "cyan"),
-                Text.assemble(
-                    text(t.text), text(f"\n  {_values(t.values)}" if t.values else "", "dim")
-                ),
-            )
-            for t in own[:most]
-        ]
-        if rest := own[len(rows) :]:
-            rows.append(
-                (
-                    text(f"{sum(t.scores[name] for t in rest):+g}", "cyan"),
-                    text(f"{len(rest)} more; --all shows them", "dim"),
-                )
-            )
-        yield from [table(["", ""], rows, "rl")] if rows else []
+    if not why.terms:
+        yield text("\nNo rule fired.")
+        return
+    yield from _fired(why, why.winner, most)
+    yield from _fired(why, why.runner_up, most)
     ranked = sorted(why.scores, key=lambda name: -why.scores[name])
-    yield text(
-        "\nTally: "
-        + ", ".join(f"{name} {why.scores[name]:g}" for name in ranked[:most])
-        + (", …" if ranked[most or len(ranked) :] else "")
-    )
+    shown = [name for name in ranked if why.scores[name]][:most]
+    tally = [f"{name} {why.scores[name]:g}" for name in shown]
+    if rest := [why.scores[name] for name in ranked if name not in shown]:
+        tally.append(f"the rest {max(rest):g}{' or less' if any(rest) else ''}")
+    yield text(f"\nTally: {', '.join(tally)}")
+
+
+def _fired(why: Explanation, name: str, most: int | None) -> Iterator[RenderableType]:
+    own = [term for term in why.terms if name in term.scores]
+    own.sort(key=lambda term: (term.kind == "base", -term.scores[name]))
+    fired = sum(term.kind == "rule" for term in own)
+    yield heading(f"{name} scores {why.scores[name]:g}", f"{counted(fired, 'rule')} fired")
+    rows = []
+    for term in own[:most]:
+        often = f" (in {counted(term.frames, 'frame')})" if why.frames > 1 else ""
+        values = f"\n  {equations(term.values)}{often}" if term.values else ""
+        rows.append((term.scores[name], text(term.text) + text(values, "dim")))
+    if rest := own[len(rows) :]:
+        more = text(f"{len(rest)} more; --all shows them", "dim")
+        rows.append((sum(term.scores[name] for term in rest), more))
+    if rows:
+        yield table(["", ""], [(text(f"{v:+g}", "cyan"), words) for v, words in rows], "rl")
 
 
 def _descriptors(why: Explanation, most: int | None) -> Iterator[RenderableType]:
@@ -121,19 +113,23 @@ def _references(why: Explanation, most: int | None) -> Iterator[RenderableType]:
     ]
     found.sort(key=lambda item: item[0])
     yield heading("Nearest reference of each class")
-    yield table(
-        ["class", "distance", "reference"],
-        [(name, f"{abs(far):.4f}", t.text) for far, name, t in found[: most and most // 2]],
-        "lrl",
-    )
-    for _, name, term in found[:2] if why.frames == 1 else ():
+    if why.frames > 1:
+        totals = sorted(why.scores.items(), key=lambda item: -item[1])[:most]
+        rows = [(name, f"{-score:.4f}") for name, score in totals if score > IMPOSSIBLE]
+        yield table(["class", "summed distance"], rows)
+        yield heading("Their shares")
+    rivals = [item for item in found if item[1] in (why.winner, why.runner_up)]
+    shown = [item for item in found if most is None or item in found[:6] + rivals[:2]]
+    lines = [(name, f"{abs(far):.4f}", term.text) for far, name, term in shown]
+    yield table(["class", "distance", "reference"], lines, "lrl")
+    for _, name, term in rivals if why.frames == 1 else ():
         if term.parts:
             yield heading(f"Peaks matched with {name}", "their shares add up to the distance")
             yield table(["", ""], [(words, f"{share:.4f}") for words, share in term.parts])
 
 
 def _strip(name: str, cells: dict[str, str | None]) -> Iterator[RenderableType]:
-    """Two-valued families as a profile under a ruler, as in the paper's Figure 1; others as a list."""
+    """Two-valued families as a profile over a ruler, as in the paper's Figure 1; others listed."""
     if set(cells.values()) <= set(_GLYPHS) and all(index.isdigit() for index in cells):
         legend = "   ".join(
             f"{_GLYPHS[symbol]} {symbol}"
@@ -147,14 +143,9 @@ def _strip(name: str, cells: dict[str, str | None]) -> Iterator[RenderableType]:
             yield text("  " + "".join(_GLYPHS[cells[index]] * 2 for index in part), "cyan")
             yield text("  " + "".join(index.ljust(10) for index in part[::5]).rstrip(), "dim")
     else:
-        yield Text.assemble(
-            text(name, "bold"),
-            *(
-                part
-                for index, cell in cells.items()
-                for part in (
-                    text(f"  [{index}] ", "dim"),
-                    text("?" if cell is None else cell or "·", "cyan"),
-                )
-            ),
-        )
+        line = heading(name)
+        for index, cell in cells.items():
+            line += text(f"  [{index}] ", "dim") + text(
+                "?" if cell is None else cell or "·", "cyan"
+            )
+        yield line

@@ -17,7 +17,7 @@ from rulesys.examples.rules import Rule
 from rulesys.examples.table import Examples
 from rulesys.experiment.illustrations import Mistake
 from rulesys.report.console import text
-from rulesys.report.models import tree_order
+from rulesys.report.networks import tree_order
 
 P = ParamSpec("P")
 INK = "#1f5f8b"
@@ -63,11 +63,11 @@ def intervals(ranked: Sequence[Result], balanced: bool) -> Figure:
     for at, result in enumerate(ranked):
         axes.hlines(
             at,
-            *(100 * np.array(result.balanced_interval if balanced else result.interval)),
+            *(100 * np.array(result.bounds(balanced))),
             color=INK,
         )
         axes.plot(100 * result.score(balanced), at, "o", color=INK)
-    axes.set_yticks(range(len(ranked)), [result.learner for result in ranked])
+    axes.set_yticks(range(len(ranked)), [_plain(result.learner) for result in ranked])
     axes.set(
         ylim=(len(ranked) - 0.5, -0.5),
         xlabel=f"{'balanced ' * balanced}accuracy, with its 95% interval (%)",
@@ -110,6 +110,9 @@ def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
     for kind, label in enumerate(examples.class_names):
         own, colour = examples.classes == kind, _COLOURS[kind % len(_COLOURS)]
         marks.append(axes.scatter(x[own], y[own], 9, color=colour, alpha=0.65, linewidths=0))
+        if own.any() and len(examples.class_names) <= len(_COLOURS):
+            centre = (np.nanmedian(x[own]), np.nanmedian(y[own]))
+            axes.annotate(_plain(label), centre, ha="center", va="center", weight="bold")
         bounding = [
             r
             for r in rules

@@ -10,14 +10,14 @@ from rich.padding import Padding
 from rich.text import Text
 
 from rulesys.examples.rules import Rule
-from rulesys.examples.units import quantity
 from rulesys.experiment.exports import check_class, rule_set
 from rulesys.experiment.storage import Trained
 from rulesys.language import printer
 from rulesys.learners.bayes.network import Network
 from rulesys.learners.charade.ruleset import RuleSet
 from rulesys.learners.neighbours import References
-from rulesys.report.console import bar, counted, heading, table, text
+from rulesys.report.console import counted, heading, table, text
+from rulesys.report.networks import network_view
 
 MANY_RULES = 200
 STRONGEST = 5
@@ -32,29 +32,26 @@ def model_view(
         return
     for model in trained.models:
         if isinstance(model, Network):
-            yield from _network(trained, model, only, everything)
+            yield from network_view(trained, model, only, everything)
         elif isinstance(model, References):
-            yield text(
-                f"{trained.entry.name}: nearest neighbour by {trained.entry.settings['distance']}; it keeps examples, not rules",
-                "bold",
-            )
+            distance = trained.entry.settings["distance"]
+            yield text(f"{trained.entry.name}: nearest neighbour by {distance}", "bold")
+            yield text("It keeps examples, not rules; `rulesys explain` names the nearest.", "dim")
             counts = np.bincount(model.classes, minlength=len(trained.classes))
             yield table(["class", "references"], zip(trained.classes, counts, strict=True))
         else:
-            yield text(
-                f"{trained.entry.name}: a model of type {trained.entry.harness.type}, with no rules to show"
-            )
+            kind = trained.entry.harness.type
+            yield text(f"{trained.entry.name}: a model of type {kind}, with no rules to show")
 
 
 def unbroken(terms: list[str], width: int) -> str:
     """Conditions joined by `and`, in lines that break only between them."""
     lines = [terms[0]]
     for term in terms[1:]:
-        lines[-1:] = (
-            [f"{lines[-1]} and {term}"]
-            if len(lines[-1]) + len(term) + 5 <= width
-            else [lines[-1], f"and {term}"]
-        )
+        if len(lines[-1]) + len(" and ") + len(term) <= width:
+            lines[-1] += f" and {term}"
+        else:
+            lines.append(f"and {term}")
     return "\n".join(lines)
 
 
@@ -72,6 +69,9 @@ def _rules(
         else "rules that fire have a vote each"
     )
     yield text(f"The {how}, and the highest class wins.", "dim")
+    if len(trained.models) > 1:
+        yield text(f"{len(trained.models)} systems are joined; a rule of both counts twice.", "dim")
+    yield text("On the right: the training examples it gets right, of those it covers.", "dim")
     most = None if everything or len(rules) <= MANY_RULES else STRONGEST * (8 if one_class else 1)
     for name in dict.fromkeys(rule.conclusion for rule in model.rules):
         own = [rule for rule in rules if rule.conclusion == name]
@@ -137,75 +137,3 @@ class _Rule:
                     (0, 0, 0, 9),
                     expand=False,
                 )
-
-
-def tree_order(parents: dict[str, list[str]]) -> list[tuple[str, int]]:
-    """Each node with its depth, children straight after their last parent."""
-    children: dict[str | None, list[str]] = {}
-    for name, own in parents.items():
-        children.setdefault(own[0] if len(own) == 1 else None, []).append(name)
-    order, stack = [], [(name, 0) for name in children.get(None, [])[::-1]]
-    while stack:
-        name, depth = stack.pop()
-        order.append((name, depth))
-        stack += [(child, depth + 1) for child in children.get(name, [])[::-1]]
-    return order
-
-
-def _network(
-    trained: Trained, network: Network, only: str | None, everything: bool
-) -> Iterator[RenderableType]:
-    settings, parents = trained.entry.settings, network.parents()
-    yield text(
-        f"{trained.entry.name}: a {settings['structure']} network of {counted(len(parents), 'descriptor')}, with {settings['parameters'].upper()} parameters",
-        "bold",
-    )
-    hanging = (
-        "each descriptor on all those above it"
-        if settings["structure"] == "full"
-        else "an indented one also on the one it hangs from"
-    )
-    yield text(
-        f"Every descriptor depends on the class, and {hanging}. Evidence is its mean pull toward the right class against its rivals, in nats.",
-        "dim",
-    )
-    kinds = [k for k, name in enumerate(trained.classes) if only in (None, name)]
-    details = {}
-    for node in network.nodes:
-        cuts = node.coding.symbols or [quantity(cut) for cut in node.coding.cuts]
-        shown = (
-            cuts
-            if everything or len(cuts) <= 6
-            else [*cuts[:3], f"… {len(cuts) - 5} more …", *cuts[-2:]]
-        )
-        details[node.coding.descriptor] = f"{' | '.join(shown)} {node.coding.unit}"
-    for at, name in enumerate(network.gaussians.descriptors if network.gaussians else ()):
-        assert network.gaussians is not None
-        means, unit = network.gaussians.means[:, at], network.gaussians.units[at]
-        ends = kinds if everything or only else [int(means.argmin()), int(means.argmax())]
-        details[name] = ", ".join(
-            f"{trained.classes[k]} {quantity(means[k], unit, 3)}" for k in ends
-        )
-    top = max([1e-9, *network.contributions.values()])
-    depths = (
-        [(name, 0) for name in parents] if settings["structure"] == "full" else tree_order(parents)
-    )
-    rows = [
-        (
-            " " * min(depth - 1, 10) + "└ " * bool(depth) + name,
-            f"{(value := network.contributions.get(name, 0)):.2f}",
-            text(bar(value / top, 8), "cyan"),
-            details[name],
-        )
-        for name, depth in depths
-    ]
-    yield table(
-        [
-            "descriptor",
-            "evidence",
-            "",
-            "class means" if network.gaussians else "cut points or symbols",
-        ],
-        rows,
-        "lrll",
-    )

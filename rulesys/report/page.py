@@ -34,23 +34,13 @@ def page(reports: Sequence[Report], outcome: Outcome | None = None) -> str:
     parts = [
         {
             "report": report,
-            "summary": comparison.summary(
-                report.examples,
-                report.unit,
-                len(report.classes),
-                report.speakers,
-                report.speaker_rule,
-            ),
-            "notes": ([comparison.left_out(report.left_out)] if report.left_out else [])
-            + report.notes,
+            "preamble": comparison.preamble(report),
             "grids": list(comparison.grids(report)),
             "subsets": [_subset(report, name, outcome) for name in report.subsets],
         }
         for report in reports
     ]
-    return templates.get_template("page.html").render(
-        parts=parts, written=comparison.NOT_CROSS_VALIDATED, most_classes=MOST_CLASSES
-    )
+    return templates.get_template("page.html").render(parts=parts, most_classes=MOST_CLASSES)
 
 
 def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any]:
@@ -63,6 +53,7 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
         "subset": subset,
         "ranked": ranked,
         "table": comparison.ranking(ranked, subset),
+        "footnotes": comparison.footnotes(report, name),
         "intervals": figures.intervals(ranked, subset.balanced),
         "sizes": figures.against_size(ranked, sizes, subset.balanced) if sizes else None,
     }
@@ -84,7 +75,8 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
                 figures.regions(pair, sets[learner].conditional if learner in sets else []),
             )
             break
-    sure = next((t.entry.name for t in kept if t.models[0].probabilistic), ranked[0].learner)
+    erring = [result.learner for result in ranked if result.substitution] or [ranked[0].learner]
+    sure = next((n for n in erring if n in models and models[n].models[0].probabilistic), erring[0])
     errors = illustrations.confident_errors(
         outcome, name, sure, 6 if len(report.subsets) == 1 else 2
     )

@@ -16,16 +16,14 @@ def command(
     from rulesys.experiment.storage import as_json
     from rulesys.report.console import show
     from rulesys.report.findings import findings_view
-    from rulesys.spec.loader import load_spec
+    from rulesys.spec.loader import load_sound_parts
 
+    loaded, faults = load_sound_parts(spec, data, overrides or ())
     with working(jobs) as workers:
-        found = check(load_spec(spec, data, overrides or ()), workers)
+        found = check(loaded, workers, faults)
     if json:
-        print(
-            as_json(
-                {key: getattr(found, key) for key in ("format", "examples", "speakers", "classes")}
-            )
-        )
+        keys = ("format", "examples", "speakers", "classes")
+        print(as_json({key: getattr(found, key) for key in keys}))
     else:
         show(findings_view(found))
     if found.problems:

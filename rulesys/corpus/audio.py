@@ -12,19 +12,8 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 
 EXTENSIONS = {
-    "wav",
-    "flac",
-    "mp3",
-    "ogg",
-    "opus",
-    "sph",
-    "nist",
-    "aif",
-    "aiff",
-    "aifc",
-    "au",
-    "caf",
-    "w64",
+    *("wav", "flac", "mp3", "ogg", "opus", "sph", "nist"),
+    *("aif", "aiff", "aifc", "au", "caf", "w64"),
 }
 # Programs that write to a pipe cannot know the length, and claim about 2 or 4 GB.
 _UNKNOWN_LENGTH = 0x7F000000
@@ -38,6 +27,11 @@ class Audio:
     rate: int
     length: int
     channel: int | None = None
+
+    def __reduce__(self) -> tuple[type["Audio"], tuple[object, ...]]:
+        """A cluster's workers run in other folders, so they are sent the whole path."""
+        source = self.source.absolute() if isinstance(self.source, Path) else self.source
+        return Audio, (source, self.rate, self.length, self.channel)
 
     @property
     def duration(self) -> float:
@@ -62,19 +56,18 @@ class Audio:
 
     def _native(self, first: int, stop: int) -> Array:
         if isinstance(self.source, Path):
+            # An MP3 frame borrows bits from those before it, so decoding starts a second early.
+            early = min(first, self.rate) if self.source.suffix.lower() == ".mp3" else 0
             try:
-                block, _ = soundfile.read(
-                    self.source, start=first, stop=stop, dtype="float32", always_2d=True
-                )
+                block = soundfile.read(
+                    self.source, start=first - early, stop=stop, dtype="float32", always_2d=True
+                )[0][early:]
             except soundfile.SoundFileError as error:
                 raise _unreadable(self.source, error) from None
         else:
             block = self.source[first:stop].reshape(stop - first, -1)
-        mono = (
-            block[:, self.channel or 0]
-            if self.channel is not None or block.shape[1] == 1
-            else block.mean(axis=1)
-        )
+        mixed = self.channel is None and block.shape[1] > 1
+        mono = block.mean(axis=1) if mixed else block[:, self.channel or 0]
         if not len(mono) or not np.isfinite(mono.sum()):
             where = self.source if isinstance(self.source, Path) else None
             raise RulesysError("some samples are absent or not numbers", where, "Export it again.")
@@ -100,7 +93,7 @@ def inspect(path: Path, channel: int | str | None = None) -> Audio:
                 message = f"there is no channel {channel}, only {sound.channels}"
                 raise RulesysError(message, path, "Change data.channel.")
             if channel is None and sound.channels > 1 and _channels_differ(sound):
-                remedy = "Set data.channel (or --channel) to 1, 2 or mix: the channels may be two speakers."
+                remedy = "They may be two speakers. Set data.channel (or --channel) to 1, 2 or mix."
                 raise RulesysError(f"its {sound.channels} channels differ", path, remedy)
             chosen = channel - 1 if isinstance(channel, int) and sound.channels > 1 else None
             return Audio(path, sound.samplerate, sound.frames, chosen)

@@ -1,6 +1,7 @@
 """Tables that describe recordings: one of labels, and one of speakers."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -79,7 +80,9 @@ def _without_extension(name: str) -> str:
     return (name.removesuffix(suffix) if suffix[1:].lower() in audio.EXTENSIONS else name).lower()
 
 
-def join_speakers(fields: dict[str, Column], path: Path, notes: list[str]) -> dict[str, Column]:
+def join_speakers(
+    fields: dict[str, Column], path: Path, data: Data, notes: list[str]
+) -> dict[str, Column]:
     """The other columns of a speakers table, as fields."""
     sheet = read_sheet(path)
     key = sheet.name("speaker", "data.speakers")
@@ -90,18 +93,30 @@ def join_speakers(fields: dict[str, Column], path: Path, notes: list[str]) -> di
             message = f'speaker "{speaker}" is also on line {sheet.lines[first]}, with other values'
             raise RulesysError(message, sheet.place(row), "Keep one row for each speaker.")
     speakers = fields["speaker"].symbols or ()
-    absent, unused = [s for s in speakers if s not in rows], [s for s in rows if s not in speakers]
+    found = [_row_of(speaker, rows) for speaker in speakers]
+    absent = [speaker for speaker, row in zip(speakers, found, strict=True) if row < 0]
+    unused = [speaker for speaker, row in rows.items() if row not in found]
     if len(absent) == len(speakers):
         remedy = f"The corpus has {listing(speakers, 5)}; the table has {listing(rows, 5)}."
         raise RulesysError("no row matches a speaker of the corpus", path, remedy)
     notes += [f"{path.name} has no row for {listing(absent, 5)}."] if absent else []
     notes += [f"{path.name} lists {listing(unused, 5)}, with no data."] if unused else []
     notes += [f"{path.name} repeats rows."] if len(rows) < len(sheet.lines) else []
-    joined = {}
-    for name, cells in sheet.cells.items():
+    for name in sheet.cells:
         if name in (*TIMES, *LABELS, "recording"):
             raise RulesysError(f'"{name}" is a built-in field', path, "Rename the column.")
-        if name != key:
-            values = [cells[rows[s]] or None if s in rows else None for s in speakers]
-            joined[name] = Column.of_texts([*values, None]).take(fields["speaker"].codes())
-    return joined
+    text = {key, data.target or key, *data.text}
+    columns = typed(sheet, text=text, missing=data.missing, decimal=data.decimal)
+    # Row -1 is the missing value added at the end.
+    chosen = np.array([*found, -1])[fields["speaker"].codes()]
+    return {
+        name: replace(column, values=np.pad(column.values, (0, 1), constant_values=np.nan)[chosen])
+        for name, column in columns.items()
+        if name != key
+    }
+
+
+def _row_of(speaker: str, rows: Mapping[str, int]) -> int:
+    """A speaker named by a folder, such as train/anna/wav, may be listed by one part of it."""
+    names = (speaker, *reversed(speaker.split("/")))
+    return next((rows[name] for name in names if name in rows), -1)

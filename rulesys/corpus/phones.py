@@ -4,98 +4,29 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-_ARPABET_VOWELS = set(
-    [
-        "aa",
-        "ae",
-        "ah",
-        "ao",
-        "aw",
-        "ax",
-        "axr",
-        "ax-h",
-        "ay",
-        "eh",
-        "er",
-        "ey",
-        "ih",
-        "ix",
-        "iy",
-        "ow",
-        "oy",
-        "uh",
-        "uw",
-        "ux",
-    ]
+
+def _set(words: str) -> set[str]:
+    return set(words.split())
+
+
+_ARPABET_VOWELS = _set("aa ae ah ao aw ax axr ax-h ay eh er ey ih ix iy ow oy uh uw ux")
+_ARPABET_CONSONANTS = _set(
+    "b ch d dh dx el em en eng f g hh hv jh k l m n ng nx p q r s sh t th v w y z zh"
 )
-_TIMIT_ONLY = set(["h#", "epi", "bcl", "dcl", "gcl", "pcl", "tcl", "kcl"])
-_ARPABET = (
-    _ARPABET_VOWELS
-    | _TIMIT_ONLY
-    | set(
-        [
-            "b",
-            "ch",
-            "d",
-            "dh",
-            "dx",
-            "el",
-            "em",
-            "en",
-            "eng",
-            "f",
-            "g",
-            "hh",
-            "hv",
-            "jh",
-            "k",
-            "l",
-            "m",
-            "n",
-            "ng",
-            "nx",
-            "p",
-            "q",
-            "r",
-            "s",
-            "sh",
-            "t",
-            "th",
-            "v",
-            "w",
-            "y",
-            "z",
-            "zh",
-        ]
-    )
-)
+_TIMIT_ONLY = _set("h# epi bcl dcl gcl pcl tcl kcl")
+_ARPABET = _ARPABET_VOWELS | _ARPABET_CONSONANTS | _TIMIT_ONLY
 _VOWEL_LETTERS = "aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿᴀᴇᴜɿʅ" + "AEIOUYVQ@{}&236789"
 _VOWEL = re.compile(f"[{re.escape(_VOWEL_LETTERS)}]{{1,3}}[jwɹr]?")
-PAUSES = {
-    "",
-    "sil",
-    "sp",
-    "spn",
-    "pau",
-    "h#",
-    "#",
-    "_",
-    "silb",
-    "sile",
-    "<p:>",
-    "<sil>",
-    "<eps>",
-    "epi",
-}
+PAUSES = {""} | _set("sil sp spn pau h# # _ silb sile <p:> <sil> <eps> epi")
 
 
 def without_digits(label: str) -> str:
     """AA1 as AA. A label that is only digits, as some SAMPA vowels are, stays whole."""
-    return re.sub(r"(?<=[^0-9])[0-9]+$", "", label)
+    return re.sub(r"(?<=[^0-9])[0-9]+(?=(_[BIES])?$)", "", label)
 
 
 def stress(label: str) -> str | None:
-    digit = re.search(r"(?<=[^0-9])([0-9])(_[BIES])?$", label)
+    digit = re.search(r"(?<=[^0-9])([0-5])(_[BIES])?$", label)
     return digit[1] if digit else {"ˈ": "1", "ˌ": "2"}.get(label[:1])
 
 

@@ -26,6 +26,7 @@ from rulesys.errors import RulesysError, listing, raise_all, suggest
 # A label may end this many ms after its audio: aligners round to whole frames.
 OVERHANG = 25
 NO_LABELS = "recordings without labels"
+SKIP = "To go on without bad files, set data.skip_bad_files: true (predict: --skip-bad-files)."
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,7 @@ def read_recordings(data: Data, files: list[File], frames: bool, labelled: bool 
         except RulesysError as error:
             problems.append(error)
     if problems and not (data.skip_bad_files and parts):
-        raise_all(
-            problems, "To go on without bad files, set data.skip_bad_files: true." if parts else ""
-        )
+        raise_all(problems, SKIP if parts else "")
     reader.left_out["bad files skipped"] += len(problems)
     reader.notes += [f"Skipped {problem.place}: {problem.message}" for problem in problems]
     return replace(reader.finish(parts, files), bad_files=tuple(problems))
@@ -85,20 +84,18 @@ class _Reader:
             return []
         folder = str(PurePosixPath(file.name).parent)
         fields = {"speaker": file.root.resolve().name if folder == "." else folder}
-        known = {**fields, **(matched or {}), **file.fields}
-        if "speaker" in (matched or {}):
+        known = {**fields, **matched, **file.fields}
+        if "speaker" in matched:
             self.speaker_rule = "from data.fields"
         sound = file.samples or audio.inspect(file.path, self.data.channel)
         parts = []
         for speaker, segments in self._segments(file, sound, known):
             inside = [s for s in segments if s["end"] <= sound.duration + OVERHANG]
-            self.left_out["labels past the end of the audio"] += sum(
-                bool(s["label"]) for s in segments
-            ) - sum(bool(s["label"]) for s in inside)
+            late = (s for s in segments if s["end"] > sound.duration + OVERHANG and s["label"])
+            self.left_out["labels past the end of the audio"] += sum(1 for _ in late)
             if self.frames:
-                inside = with_gaps_filled(
-                    [s for s in segments if s["start"] < sound.duration], sound.duration
-                )
+                begun = [s for s in segments if s["start"] < sound.duration]
+                inside = with_gaps_filled(begun, sound.duration)
             own = {**known, **({"speaker": speaker} if speaker else {})}
             parts += [(Recording(file.name, sound, own), inside)] if inside else []
         return parts
@@ -159,7 +156,9 @@ class _Reader:
         elif any("speaker" in segments[0] for _, segments in parts):
             self.speaker_rule = "from the labels"
         if self.data.speakers:
-            fields |= join_speakers(fields, beside(self.data.speakers, files[0].root), self.notes)
+            fields |= join_speakers(
+                fields, beside(self.data.speakers, files[0].root), self.data, self.notes
+            )
         recordings = tuple(recording for recording, _ in parts)
         self._note_rates(recordings)
         return Corpus(
@@ -183,6 +182,7 @@ class _Reader:
             self.notes.append(f"Recordings resampled to {self.data.rate} Hz: {other}.")
         if min(rates) < self.data.rate:
             self.notes.append(
-                f"Audio at {min(rates)} Hz holds nothing above {min(rates) // 2} Hz, so descriptors "
-                f"that reach higher will mislead. Learn with data.rate: {min(rates)} Hz."
+                f"Audio at {min(rates)} Hz holds nothing above {min(rates) // 2} Hz, so "
+                "descriptors that reach higher will mislead. "
+                f"Learn with data.rate: {min(rates)} Hz."
             )

@@ -34,7 +34,8 @@ class Corpus:
     """`fields` has a row for each segment, or table row; `owner` is each segment's recording.
 
     `annotated` names the fields that come from annotations, which descriptors may not read.
-    `joined` names those that a table gained from a speakers table. `left_out` counts, by reason, the files and labels that gave no segment.
+    `joined` names those that a table gained from a speakers table.
+    `left_out` counts, by reason, the files and labels that gave no segment.
     """
 
     fields: dict[str, Column]

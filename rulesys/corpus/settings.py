@@ -17,13 +17,13 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _hertz(value: Any) -> float:
+    return round(read_quantity(value, "Hz", True), 0)
+
+
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Rate = Annotated[
-    int,
-    Interval(ge=2000, le=192_000),
-    BeforeValidator(lambda v: round(read_quantity(v, "Hz", True))),
-]
+Rate = Annotated[int, Interval(ge=2000, le=192_000), BeforeValidator(_hertz)]
 
 
 @dataclass(frozen=True)

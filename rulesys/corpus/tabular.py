@@ -46,7 +46,7 @@ def table_corpus(sheet: Sheet, data: Data, kinds: Mapping[str, str]) -> Corpus:
         return Corpus(fields)
     fields["speaker"] = fields[data.speaker or ""]
     if data.speakers:
-        fields |= join_speakers(fields, beside(data.speakers, sheet.path.parent), notes)
+        fields |= join_speakers(fields, beside(data.speakers, sheet.path.parent), data, notes)
     return Corpus(
         fields,
         speaker_rule=f"from column {data.speaker}",
@@ -56,7 +56,7 @@ def table_corpus(sheet: Sheet, data: Data, kinds: Mapping[str, str]) -> Corpus:
 
 
 def is_identifier(name: str, column: Column) -> bool:
-    """Whether a column names or numbers the rows. Sorted by class, it would give the answer away."""
+    """Whether a column names or numbers rows. In a sorted table, it gives the class away."""
     known = column.values[~np.isnan(column.values)]
     distinct = len(np.unique(known))
     if column.symbols is not None:

@@ -28,6 +28,8 @@ from rulesys.language.parser import Source
 from rulesys.language.signatures import Scope
 from rulesys.spec.settings import Selection
 
+MAX_CLASSES = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -116,15 +118,12 @@ def holds(source: Source, rows: Rows) -> Array:
 def read_corpus(
     data: Data, selection: Selection, kinds: Mapping[str, str] | None = None
 ) -> tuple[Corpus, Data]:
-    """The corpus, and its settings with the target filled in. `kinds` are a saved model's columns."""
+    """The corpus, and its settings with the target filled in. `kinds` are a model's columns."""
     if data.table:
         sheet = read_sheet(Path(data.table), data.sheet)
         target, speaker = key_columns(sheet, data)
-        notes = (
-            []
-            if data.target
-            else [f'The target is column "{target}"; data.target chooses another.']
-        )
+        guess = f'The target is column "{target}"; data.target chooses another.'
+        notes = [] if data.target else [guess]
         data = replace(data, target=target, speaker=speaker)
         corpus = table_corpus(sheet, data, kinds or {})
         return replace(corpus, notes=notes + corpus.notes), data
@@ -169,7 +168,7 @@ def vowel_rows(rows: Rows) -> Array:
 
 
 def pool_of(rows: Rows, chosen: Array, vowels_only: bool) -> Array:
-    """All the vowels if the examples are vowels, else all that is labelled; whatever is filtered."""
+    """All the vowels if the examples are vowels, else all that is labelled, filtered or not."""
     if rows.time is None:
         return np.ones(len(rows), bool)
     return chosen | (
@@ -191,11 +190,11 @@ def dataset_of(
     mapped = classify(values, None if data.classes == "vowels" else data.classes)
     names = known or tuple(data.classes if isinstance(data.classes, dict) else values)
     position = {name: at for at, name in enumerate(names)}
-    classes = np.array([position.get(mapped.get(v), -1) for v in values] + [-1], np.int32)[value]  # type: ignore[arg-type]
+    of_value = [position.get(mapped[v], -1) if v in mapped else -1 for v in values]
+    classes = np.array([*of_value, -1], np.int32)[value]
     if data.classes == "vowels":
-        classes[
-            ~vowel_rows(rows if corpus.recordings else Rows(rows.segment, {"label": column}))
-        ] = -1
+        labelled = rows if corpus.recordings else Rows(rows.segment, {"label": column})
+        classes[~vowel_rows(labelled)] = -1
     unit = "row" if data.table else selection.unit
     left_out = corpus.left_out + _unclassed(values, value[classes < 0], unit, target)
     if not (classes >= 0).any():
@@ -209,7 +208,7 @@ def dataset_of(
             raise RulesysError(
                 "no example passes examples.where",
                 selection.where.place,
-                "Loosen it; `rulesys describe` shows the fields' values.",
+                "Loosen it; `rulesys describe` without it shows the fields' values.",
             )
     chosen, notes = classes >= 0, list(corpus.notes)
     counts = np.bincount(classes[chosen], minlength=len(names))
@@ -245,16 +244,16 @@ def _class_notes(names: tuple[str, ...], counts: Array, mapped: bool) -> list[st
             f'there is only one class, "{present[0]}"',
             remedy="Check data.target, data.classes and examples.where.",
         )
-    if len(present) > 1000 or (len(present) > 30 and len(present) > counts.sum() / 2):
-        message = f"there are {len(present):,} classes for {counts.sum():,} examples (the limit is 1,000, or two examples each)"
-        raise RulesysError(
-            message, remedy="Check data.target, or group the values with data.classes."
+    if len(present) > MAX_CLASSES or (len(present) > 30 and len(present) > counts.sum() / 2):
+        message = f"there are {len(present):,} classes for {counts.sum():,} examples"
+        remedy = (
+            f"The limit is {MAX_CLASSES:,}, with two examples each on average. "
+            "Check data.target, or group the values with data.classes."
         )
+        raise RulesysError(message, remedy=remedy)
     empty = [name for name in names if mapped and name not in present]
     single = [name for name, count in zip(names, counts, strict=True) if count == 1]
     notes = [f"Classes without examples: {listing(empty)}."] if empty else []
-    return notes + (
-        [f"Classes with one example, which cannot be both learned and tested: {listing(single)}."]
-        if single
-        else []
-    )
+    if single:
+        notes.append(f"Classes with one example, too few to learn and test: {listing(single)}.")
+    return notes

@@ -1,6 +1,7 @@
 """The descriptor table itself, and checking a spec and its corpus without learning."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -39,10 +40,12 @@ def describe(spec: Spec, workers: Workers, symbols: bool = False) -> dict[str, C
     study = prepare(replace(spec, entries=()))
     dataset, examples = study.dataset, _every_descriptor(study, workers)
     table = places_of(dataset, examples.index)
-    own = {name for recording in dataset.corpus.recordings for name in recording.fields}
-    table |= {
-        name: dataset.rows.field(name).take(examples.index) for name in sorted(own - set(table))
-    }
+    if dataset.corpus.recordings:
+        hidden = {*table, "recording"}
+        for name, column in dataset.rows.fields.items():
+            known = not np.isnan(column.values).all()
+            if known and name not in hidden and column.unit != "ms":
+                table[name] = dataset.rows.field(name).take(examples.index)
     table["class"] = Column(examples.classes.astype(np.float32), symbols=dataset.class_names)
     columns = {name: examples.column(name) for name in examples.columns}
     for coding in fit_codings(examples) if symbols else ():
@@ -101,9 +104,12 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
 
-def check(spec: Spec, workers: Workers) -> Findings:
-    """Go on past each fault, as far as the rest can be looked at without it."""
-    found = Findings()
+def check(spec: Spec, workers: Workers, faults: Sequence[RulesysError] = ()) -> Findings:
+    """Go on past each fault, as far as the rest can be looked at without it.
+
+    `faults` are those of the parts that were left out when the spec was loaded.
+    """
+    found = Findings(problems=[str(fault) for fault in faults])
 
     def attempt(step: Callable[..., Any], *args: Any) -> Any:
         try:
@@ -111,54 +117,50 @@ def check(spec: Spec, workers: Workers) -> Findings:
         except RulesysError as error:
             found.problems += [] if str(error) in found.problems else [str(error)]
 
-    lenient = replace(spec, data=replace(spec.data, skip_bad_files=True), entries=())
-    study: Study | None = attempt(prepare, lenient)
-    if study is None and found.problems:
-        study = attempt(prepare, replace(lenient, sets={}))
+    plain = replace(spec, data=replace(spec.data, skip_bad_files=True), entries=(), sets={})
+    study: Study | None = attempt(prepare, replace(plain, sets=spec.sets))
+    if study is None:
+        unfiltered = replace(plain, examples=replace(spec.examples, where=None))
+        study = attempt(prepare, plain) or attempt(prepare, unfiltered)
     if study is None:
         return found
     dataset = study.dataset
     if not spec.data.skip_bad_files:
         found.problems += [str(error) for error in dataset.corpus.bad_files]
     _count(study, found)
+    found.notes = [
+        note for note in dataset.notes if spec.data.skip_bad_files or not note.startswith("Skipped")
+    ]
     found.splits = {d.name: d.description for d in attempt(divide, dataset, spec.evaluation) or ()}
-    if spec.sets and not study.planner.sources.keys() >= spec.sets.keys():
+    planner = replace(study.planner, sources=spec.sets or study.planner.sources)
+    if attempt(planner.plans, ()) is None:
         return found
-    attempt(study.planner.plans, spec.entries)
-    examples = attempt(_every_descriptor, study, workers) if study.planner.sources else None
-    for name in examples.columns if examples else ():
-        values = examples.values(name)  # type: ignore[union-attr]
+    attempt(planner.plans, spec.entries)
+    if study.planner.sources == planner.sources != {}:
+        examples = attempt(_every_descriptor, study, workers)
+        if examples is not None:
+            _judge_descriptors(examples, found)
+    return found
+
+
+def _judge_descriptors(examples: Examples, found: Findings) -> None:
+    for name in examples.columns:
+        values = examples.values(name)
         known = values[~np.isnan(values)]
         found.descriptors += 1
         if len(known) <= (1 - OFTEN) * len(values):
             found.missing[name] = 1 - len(known) / len(values)
         if len(known) and known.min() == known.max():
             found.constant.append(name)
-    return found
 
 
 def _count(study: Study, found: Findings) -> None:
-    dataset = study.dataset
-    found.examples, found.speakers, found.classes = (
-        len(dataset.examples),
-        dataset.speakers,
-        dataset.class_counts,
-    )
-    found.unit, found.speaker_rule, found.labels = (
-        dataset.unit,
-        dataset.corpus.speaker_rule,
-        dataset.labels,
-    )
+    dataset, corpus = study.dataset, study.dataset.corpus
+    found.examples, found.unit = len(dataset.examples), dataset.unit
+    found.speakers, found.speaker_rule = dataset.speakers, corpus.speaker_rule
+    found.classes, found.labels = dataset.class_counts, dataset.labels
     found.left_out, found.fields = dict(dataset.left_out), list(dataset.rows.fields)
-    found.notes = [
-        note
-        for note in dataset.notes
-        if (study.spec.data.skip_bad_files and not found.problems) or not note.startswith("Skipped")
-    ]
-    for rate in {
-        recording.name: recording.audio.rate for recording in dataset.corpus.recordings
-    }.values():
-        found.rates[rate] = found.rates.get(rate, 0) + 1
+    found.rates = Counter({r.name: r.audio.rate for r in corpus.recordings}.values())
     if dataset.speakers:
         names, rows = ["(missing)", *(dataset.field("speaker", "").symbols or ())], dataset.examples
         counts = metrics.counts_by(

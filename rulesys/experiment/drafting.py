@@ -4,6 +4,7 @@ import os
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from rulesys.experiment.plans import default_sets
 from rulesys.experiment.survey import survey
 from rulesys.language.printer import quoted
 from rulesys.spec.settings import Selection
+from rulesys.spec.shipped import class_map
 
 TASKS = ("vowels", "phones", "frames")
 FEWEST = 8
@@ -39,21 +41,20 @@ def draft(path: Path, out: Path, task: str | None = None, target: str | None = N
         raise RulesysError(
             "--task is for recordings", path, "For a table, choose the column with --target."
         )
-    inside = (
-        os.path.relpath(path.resolve(), out.parent.resolve())
-        if path.resolve().anchor == out.resolve().anchor
-        else ".." * 9
-    )
-    written = Path(path.resolve() if inside.count("..") > 2 else inside).as_posix()
-    return (
-        _for_table(path, written, target)
-        if path.is_file()
-        else _for_recordings(path, written, task, target)
-    )
+    written = _path_from(out.resolve().parent, path.resolve())
+    if path.is_file():
+        return _for_table(path, written, target)
+    return _for_recordings(path, written, task, target)
+
+
+def _path_from(folder: Path, path: Path) -> str:
+    """Relative if it is near, so that the spec can move with its corpus."""
+    near = any(path.is_relative_to(above) for above in (folder, *folder.parents[:-1][:2]))
+    return Path(os.path.relpath(path, folder) if near else path).as_posix()
 
 
 def _word(text: str) -> str:
-    if re.fullmatch(r"\w[\w./-]*", text):
+    if re.fullmatch(r"[\w/][\w./-]*", text):
         return text
     return "'" + text.replace("'", "''") + "'" if text.isprintable() else quoted(text)
 
@@ -72,21 +73,16 @@ def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
     if len(classes) > max(30, len(corpus) / 2):
         message = f'column "{target}" has {len(classes)} different values, so it is no class'
         raise RulesysError(message, path, f"Choose with --target from: {listing(sheet.cells, 30)}.")
-    guesses = [
-        f"target: {target}, with the classes {listing(classes)}",
-        f"speakers: {f'column {speaker}' if speaker else 'no column found, so rows are split at random'}",
-        *notes,
-    ]
+    speakers = f"column {speaker}" if speaker else "no column found, so rows are split at random"
+    guesses = [f"target: {target}, with the classes {listing(classes)}", f"speakers: {speakers}"]
     lines = [
         "data:",
         _line("table", _word(written)),
         _line("target", _word(target), f"classes: {listing(classes)}"),
-    ]
-    lines.append(
         _line("speaker", _word(speaker), "folds keep speakers apart")
         if speaker
-        else "  # speaker: COLUMN   # if there is one, so that folds keep speakers apart"
-    )
+        else "  # speaker: COLUMN   # if there is one, so that folds keep speakers apart",
+    ]
     if columns.text.count("\n") < 40:
         lines += [
             "descriptors:",
@@ -100,7 +96,7 @@ def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
         "  network: {type: bayes, structure: tan-cmi}",
         "  neighbours: {type: neighbours}",
     ]
-    return Draft("\n".join(lines) + "\n", guesses)
+    return Draft("\n".join(lines) + "\n", guesses + notes)
 
 
 def _for_recordings(root: Path, written: str, task: str | None, target: str | None) -> Draft:
@@ -114,64 +110,53 @@ def _for_recordings(root: Path, written: str, task: str | None, target: str | No
         counts = Counter(phones.without_digits(label) for label in counts.elements())
     vowels = phones.vowels(counts)
     task = task or ("vowels" if sum(counts[vowel] >= FEWEST for vowel in vowels) > 1 else "phones")
-    if task == "frames":
-        classes, about = (
-            f"{alphabet}-{6 if alphabet == 'timit' else 4}",
-            "silence, voiced, unvoiced, mixed",
-        )
-        parent = f"frames-{classes[-1]}"
-    else:
-        classes, about = _listed(
-            counts,
-            vowels if task == "vowels" else {c for c in counts if c.lower() not in phones.PAUSES},
-            task,
-            root,
-        )
-        parent = task
     if target:
         if target not in corpus.fields:
-            raise RulesysError(
-                f'there is no field "{target}"', root, suggest(target, corpus.fields)
-            )
+            message = f'there is no field "{target}"'
+            raise RulesysError(message, root, suggest(target, corpus.fields))
+        parent = "frames-4" if task == "frames" else task
         classes, about = "vowels" if task == "vowels" else "", f"each value of {target}"
+    elif task == "frames":
+        size = 6 if alphabet == "timit" else 4
+        parent, classes = f"frames-{size}", f"{alphabet}-{size}"
+        about = listing(class_map(classes))
+    else:
+        spoken = {label for label in counts if label.lower() not in phones.PAUSES}
+        parent = task
+        classes, about = _listed(counts, vowels if task == "vowels" else spoken, task, root)
     speakers = corpus.fields["speaker"].symbols or ()
-    said = found.guesses | {
-        "fields": f"{found.guesses['fields']} ({len(speakers)}: {listing(speakers, 4)})"
-    }
+    found.guesses["fields"] += f" ({len(speakers)}: {listing(speakers, 4)})"
     lines = [
-        f"# Descriptors and learners come from the shipped spec {parent}; a section here replaces its own.",
+        f"# Descriptors and learners come from the spec {parent}; a section here replaces its own.",
         f"extends: {parent}",
         "data:",
         _line("root", _word(written)),
+        *_layout_lines(replace(data, target=target), found.guesses),
+        _line("classes", classes, about),
     ]
-    lines += (
-        [_line("fields", _word(data.fields), said["fields"])]
-        if data.fields
-        else [
-            f"  # {said['fields']}. If that is wrong:",
-            "  # fields: '(?P<speaker>[^/_]+)_[^/]*$'",
-        ]
-    )
-    lines += [_line("labels", _labels(data.labels), said["labels"])] if data.labels else []
-    lines += [
-        _line(key, _word(value), said[key])
-        for key, value in (("channel", data.channel), ("speakers", data.speakers))
-        if isinstance(value, str)
-    ]
-    lines += [_line("target", _word(target))] if target else []
-    lines.append(_line("classes", classes, about))
     lines += ["  # skip_bad_files: true"] if corpus.bad_files else []
     lines += [] if task == "frames" else ["# examples: {unit: segment, where: duration >= 50 ms}"]
+    commonest = listing((label for label, _ in counts.most_common()), 15)
     guesses = [
-        f"task: {task}; the labels look like {alphabet}: {listing((label for label, _ in counts.most_common()), 15)}"
+        f"task: {task}; the labels look like {alphabet}: {commonest}",
+        *found.guesses.values(),
+        f"classes: {about}",
+        *(f"`learn` will stop at {error}" for error in corpus.bad_files[:5]),
     ]
-    guesses += [f"{key}: {text}" if key != "fields" else text for key, text in said.items()] + [
-        f"classes: {about}"
-    ]
-    return Draft(
-        "\n".join(lines) + "\n",
-        guesses + [f"`learn` will stop at {error}" for error in corpus.bad_files[:5]],
-    )
+    return Draft("\n".join(lines) + "\n", guesses)
+
+
+def _layout_lines(data: Data, guesses: dict[str, str]) -> Iterator[str]:
+    if data.fields:
+        yield _line("fields", _word(data.fields), guesses["fields"])
+    else:
+        yield f"  # {' '.join(guesses['fields'].split())}. If that is wrong:"
+        yield "  # fields: '(?P<speaker>[^/_]+)_[^/]*$'"
+    if data.labels:
+        yield _line("labels", _labels(data.labels), guesses["labels"])
+    for key in ("speaker", "channel", "speakers", "target"):
+        if value := getattr(data, key):
+            yield _line(key, _word(value), guesses.get(key, ""))
 
 
 def _listed(counts: Counter[str], labels: set[str], task: str, root: Path) -> tuple[str, str]:

@@ -31,27 +31,24 @@ def findings_view(found: Findings) -> Iterator[RenderableType]:
         yield heading("Examples by speaker", "fewest first")
         yield text(listing((f"{name} {sum(own):,}" for name, own in fewest), 30))
     yield text("")
-    lines = [left_out(found.left_out)] if found.left_out else []
-    if found.rates:
-        lines.append(
-            "Sample rates: "
-            + listing(
-                f"{rate} Hz ({counted(n, 'file')})" for rate, n in sorted(found.rates.items())
-            )
-            + "."
-        )
-    lines.append(f"Fields: {listing(found.fields, 25)}.")
-    lines += [f"Split of {name}: {split}." for name, split in found.splits.items()]
-    if found.descriptors:
-        lines.append(f"{counted(found.descriptors, 'descriptor')} measured.")
-    if found.missing:
-        lines.append(
-            "Often missing: "
-            + listing(f"{name} ({share:.0%})" for name, share in found.missing.items())
-            + "."
-        )
-    if found.constant:
-        lines.append(f"Constant, and so of no use: {listing(found.constant)}.")
-    yield from map(text, lines + found.notes)
+    yield from map(text, _remarks(found))
     if not found.problems:
         yield text("No problems found.", "bold")
+
+
+def _remarks(found: Findings) -> Iterator[str]:
+    if found.left_out:
+        yield left_out(found.left_out)
+    if found.rates:
+        rates = (f"{rate} Hz ({counted(n, 'file')})" for rate, n in sorted(found.rates.items()))
+        yield f"Sample rates: {listing(rates)}."
+    yield f"Fields: {listing(found.fields, 25)}."
+    yield from (f"Split of {name}: {split}." for name, split in found.splits.items())
+    if found.descriptors:
+        yield f"{counted(found.descriptors, 'descriptor')} measured."
+    if found.missing:
+        shares = (f"{name} ({share:.0%})" for name, share in found.missing.items())
+        yield f"Often missing: {listing(shares)}."
+    if found.constant:
+        yield f"Constant, and so of no use: {listing(found.constant)}."
+    yield from found.notes

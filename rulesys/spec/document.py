@@ -1,5 +1,6 @@
 """Reading YAML with every scalar as text, so that `no`, `010` and `1:30` stay what was typed."""
 
+import re
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,8 @@ def read_document(path: Path) -> Any:
 
 def parse_document(text: str, file: str, folder: Path) -> Any:
     """Mappings, lists and Text; a key with nothing after it is None."""
+    # French keyboards and web pages put no-break spaces in the indentation and around colons.
+    text = re.sub(r"[\u00a0\u202f]", " ", text)
     lines = text.split("\n")
     budget = MAX_VALUES
 
@@ -118,8 +121,10 @@ def parse_document(text: str, file: str, folder: Path) -> Any:
 
 def _remedy(place: Place) -> str:
     line = place.text or ""
-    if "\t" in line or "\u00a0" in line:
-        return "Use ordinary spaces: this line has a tab or a no-break space."
+    if "\t" in line:
+        return "Use spaces: this line has a tab."
+    if line.startswith("```"):
+        return "Delete the code fence."
     if "\\" in line and '"' in line:
         return "Put text with backslashes between 'single quotes'."
     if "[" in line:

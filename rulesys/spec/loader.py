@@ -32,6 +32,18 @@ def load_spec(
     overrides: Overrides = (),
     only: Sequence[str] = (),
 ) -> Spec:
+    loaded, problems = load_sound_parts(spec, data, overrides, only)
+    raise_all(problems)
+    return loaded
+
+
+def load_sound_parts(
+    spec: str | Path | Mapping[str, Any],
+    data: str | Path | None = None,
+    overrides: Overrides = (),
+    only: Sequence[str] = (),
+) -> tuple[Spec, list[RulesysError]]:
+    """A spec without its faulty parts, and their faults. Without its corpus, it is an error."""
     if isinstance(spec, Mapping):
         name, document = "spec", _extended(_plain(spec), None, ())
     else:
@@ -57,18 +69,21 @@ def load_spec(
     chosen = [known for known in learners if not only or any(fnmatchcase(known, w) for w in only)]
     written = _section(document, "descriptors")
     names = list(written) or [COLUMNS]
-    parts = (
+    corpus, examples = (
         attempt(_data, document),
         attempt(_validated, Selection, document, "examples"),
-        {str(key): attempt(_descriptor_set, key, value) for key, value in written.items()},
-        tuple(
-            attempt(entries.entry, key, _section(learners, key), grids.get(key, {}), names)
-            for key in chosen
-        ),
-        attempt(_evaluation, document),
     )
-    raise_all(problems)
-    return Spec(name, *parts)
+    sets = {str(key): attempt(_descriptor_set, key, value) for key, value in written.items()}
+    checked = [
+        attempt(entries.entry, key, _section(learners, key), grids.get(key, {}), names)
+        for key in chosen
+    ]
+    evaluation = attempt(_evaluation, document) or Evaluation()
+    if corpus is None or examples is None:
+        raise_all(problems)
+    if not all(sets.values()):
+        sets, checked = {key: source for key, source in sets.items() if source}, []
+    return Spec(name, corpus, examples, sets, tuple(filter(None, checked)), evaluation), problems
 
 
 def other_data(

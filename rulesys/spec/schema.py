@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rulesys.corpus.settings import Data
+from rulesys.corpus.settings import Data, Variants
 from rulesys.learners import LEARNERS
 from rulesys.spec.settings import Evaluation, Harness, Selection
 from rulesys.spec.shipped import shipped
@@ -31,12 +31,13 @@ def spec_schema() -> dict[str, Any]:
     learner = {
         "type": "object",
         "required": ["type"],
-        "properties": {"type": {"examples": list(LEARNERS)}},
+        "properties": {"type": {"enum": list(LEARNERS)}},
         "allOf": by_type,
     }
     file = {
         "type": "object",
         "properties": {"file": {"type": "string", "examples": shipped("desc")}},
+        "additionalProperties": False,
     }
     sections = {
         "extends": {"type": "string", "examples": shipped("yaml")},
@@ -50,7 +51,10 @@ def spec_schema() -> dict[str, Any]:
         "evaluation": of(Evaluation),
     }
     classes = sections["data"]["properties"]["classes"]
-    classes["anyOf"] += [{"type": "string"}, {"type": "array"}]
+    variants = of(Variants)
+    members = {"type": "array", "items": {"anyOf": [{"type": "string"}, variants]}}
+    by_class = {"anyOf": [members, variants, {"type": "null"}]}
+    classes["anyOf"] = [{"type": "array"}, {"type": "object", "additionalProperties": by_class}]
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "rulesys spec"}
     body = {
         "type": "object",

@@ -18,6 +18,8 @@ def shipped(extension: str) -> list[str]:
 def path_in(text: str) -> Path:
     """A path as written in a spec: relative to that spec's folder, with either kind of slash."""
     path = Path(text.replace("\\", "/"))
+    if "\0" in text or any(len(part.encode(errors="replace")) > 255 for part in path.parts):
+        raise RulesysError("this cannot be a path", place_of(text), "Give a file or a folder.")
     return getattr(text, "folder", Path()) / (path.expanduser() if text.startswith("~/") else path)
 
 
@@ -29,23 +31,18 @@ def find(name: str, extension: str, what: str) -> Path:
         )
     if path_in(name).is_file():
         return path_in(name)
-    if name.removesuffix(f".{extension}") in shipped(extension):
-        return FOLDER / f"{name.removesuffix(f'.{extension}')}.{extension}"
-    remedy = f"Give the path of a file, or a shipped name. {suggest(Path(name).stem, shipped(extension))}"
+    stem = name.removesuffix(f".{extension}")
+    if stem in shipped(extension):
+        return FOLDER / f"{stem}.{extension}"
+    nearest = suggest(Path(name).stem, shipped(extension))
+    remedy = f"Give the path of a file, or a shipped name. {nearest}"
     raise RulesysError(f'there is no {what} "{name}"', place_of(name), remedy)
 
 
 def class_map(written: Any) -> Any:
-    """`data.classes` as a mapping: from a list of labels, a file, or a shipped map such as timit-4."""
+    """`data.classes` as a mapping: from a list of labels, a file, or a shipped map (timit-4)."""
     if isinstance(written, str) and written != "vowels":
-        if len(written.split()) > 1 and not path_in(written).is_file():
-            return {label: [label] for label in written.split()}
-        sized = re.fullmatch(r"(\w+)-([46])", written)
-        if sized and sized[1] in shipped("classes"):
-            return dict(
-                list(read_document(FOLDER / f"{sized[1]}.classes").items())[: int(sized[2])]
-            )
-        return read_document(find(written, "classes", "class map"))
+        written = _named_map(written)
     if isinstance(written, list):
         if not all(isinstance(label, str) for label in written):
             raise RulesysError(
@@ -53,11 +50,25 @@ def class_map(written: Any) -> Any:
             )
         return {label: [label] for label in written}
     if isinstance(written, dict):
-        return {
-            name: [name] if labels is None else [labels] if isinstance(labels, dict) else labels
-            for name, labels in written.items()
-        }
+        return {name: _members(name, labels) for name, labels in written.items()}
     return written
+
+
+def _named_map(name: str) -> Any:
+    if len(name.split()) > 1 and not name.endswith((".classes", ".yaml", ".yml")):
+        return name.split()
+    sized = re.fullmatch(r"(\w+)-([46])", name)
+    if sized and sized[1] in shipped("classes"):
+        whole = read_document(FOLDER / f"{sized[1]}.classes")
+        return dict(list(whole.items())[: int(sized[2])])
+    return read_document(find(name, "classes", "class map"))
+
+
+def _members(name: str, labels: Any) -> Any:
+    """A class with nothing after it holds the label of its own name."""
+    if labels is None:
+        return [name]
+    return [labels] if isinstance(labels, dict) else labels
 
 
 def check_class_map(classes: Any) -> None:
@@ -75,6 +86,6 @@ def check_class_map(classes: Any) -> None:
 def check_pattern(pattern: Text | None) -> None:
     try:
         re.compile(pattern or "")
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         remedy = "Write a regular expression, in 'single quotes'."
         raise RulesysError(f"bad pattern: {error}", place_of(pattern), remedy) from None

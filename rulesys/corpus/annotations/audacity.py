@@ -9,12 +9,14 @@ from rulesys.errors import RulesysError
 
 def read(path: Path, subject: Subject) -> list[Tier]:
     # A line that opens with a backslash gives the frequency range of the label above it.
-    rows = [(line.split("\t"), place) for line, place in lines_of(path) if line[0] != "\\"]
+    lines = [(line, place) for line, place in lines_of(path) if line[0] != "\\"]
+    rows = [(line.split("\t"), place) for line, place in lines]
     if rows and all(len(cells) == 1 for cells, _ in rows):
-        remedy = "Audacity labels are START, END and LABEL, separated by tabs."
-        raise RulesysError(
-            "this file holds only a transcript, with no tab-separated times", path, remedy
-        )
+        rows = [(line.split(maxsplit=2), place) for line, place in lines]
+        # TIMIT's transcripts are one line that begins with two sample numbers.
+        if len(rows) == 1 or not any(is_time(cells[0]) for cells, _ in rows):
+            remedy = "Audacity labels are START, END and LABEL, separated by tabs."
+            raise RulesysError("this file holds only a transcript", path, remedy)
     label_first = not any(is_time(cells[0]) for cells, _ in rows)
     intervals = []
     for cells, place in rows:

@@ -49,16 +49,21 @@ def _track(tier: Tier, tiers: list[Tier], speaker: str | None, path: Path) -> Tr
     check_order(tier, path)
     others: dict[str, Tier] = {}
     for other in tiers:
-        own = re.fullmatch(
-            rf"{re.escape(speaker or '')}[\W_]+(.+)|(.+?)[\W_]+{re.escape(speaker or '')}",
-            other.name,
-        )
-        name = re.sub(r"\W+", "_", own[1] or own[2] if speaker and own else other.name).strip("_")
+        own = _without_speaker(other.name, speaker) if speaker else None
+        name = re.sub(r"\W+", "_", own or other.name).strip("_")
         if other is not tier and name:
-            for alias in (name, name.lower(), name.lower().removesuffix("s")):
-                if alias not in others or (speaker and own):
+            # A tier "Words" is also the field `word`.
+            for alias in (name, name.lower(), re.sub(r"(?<=[^s])s$", "", name.lower())):
+                if own or alias not in others:
                     others[alias] = other
     return Track(tier, others, speaker)
+
+
+def _without_speaker(name: str, speaker: str) -> str | None:
+    """What is left of a tier's name, if it begins or ends with the speaker's."""
+    who = re.escape(speaker)
+    own = re.fullmatch(rf"{who}[\W_]+(.+)|(.+?)[\W_]+{who}", name)
+    return (own[1] or own[2]) if own else None
 
 
 def check_order(tier: Tier, path: Path) -> None:

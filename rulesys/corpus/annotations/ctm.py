@@ -24,15 +24,16 @@ def _recordings(path: Path, changed: int, size: int) -> dict[str, list[Tier]]:
         cells = line.split()
         if cells[0].startswith(";;"):
             continue
-        if cells[-1] in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
-            first_alternative = cells[-1] != "<ALT>"
+        label = "".join(cells[4:5])
+        if label in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
+            first_alternative = label != "<ALT>"
             continue
         start, length = times(cells[2:], 2, place, "RECORDING CHANNEL START DURATION LABEL")
         if first_alternative:
             intervals = found.setdefault(cells[0], {}).setdefault(cells[1], [])
             if intervals and 0 < intervals[-1][1] - start < _ROUNDING:
                 intervals[-1] = (intervals[-1][0], max(start, intervals[-1][0]), intervals[-1][2])
-            intervals.append((start, round(start + length, 9), "".join(cells[4:5])))
+            intervals.append((start, round(start + length, 9), label))
     return {
         recording: [Tier.of(f"channel {channel}", items) for channel, items in channels.items()]
         for recording, channels in found.items()

@@ -21,11 +21,8 @@ def read(path: Path, subject: Subject) -> list[Tier]:
         remedy = "Align it first (with the Montreal Forced Aligner, say) and use the TextGrids."
         raise RulesysError("this file holds only a transcript, with no times", path, remedy)
     # WaveSurfer and Audacity write the same layout in seconds.
-    unit = (
-        1
-        if any(re.search(r"[.,]\d*[1-9]", "  ".join(cells[:2])) for cells, _ in rows)
-        else HTK_TICKS
-    )
+    fractions = any(re.search(r"[.,]\d*[1-9]", " ".join(cells[:2])) for cells, _ in rows)
+    unit = 1 if fractions else HTK_TICKS
     intervals: list[tuple[float, float, str]] = []
     state = 0
     for cells, place in rows:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from rulesys.corpus.annotations.tiers import Subject, Tier
 from rulesys.errors import Place, RulesysError
@@ -13,6 +14,19 @@ _TOKEN = re.compile(
     r'"([^"]*(?:""[^"]*)*)"|![^\n]*|\[[^\]\n"]{0,20}\]'
     r"|(?<![^\s=])([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)(?![^\s!])"
 )
+
+
+class _Draft(NamedTuple):
+    is_interval: bool
+    name: str
+    start: float
+    end: float
+    items: list[tuple[float, float, str]]
+
+    def finished(self) -> Tier:
+        """As in Praat, an interval tier has at least one interval."""
+        blank = [(self.start, self.end, "")] if self.is_interval else []
+        return Tier.of(self.name, self.items or blank)
 
 
 class _Tokens:
@@ -38,15 +52,13 @@ class _Tokens:
         return self._next(1, "text in quotes").replace('""', '"')
 
     def number(self) -> float:
-        return min(float(self._next(2, "a number")), 1e15)
+        return max(-1e15, min(float(self._next(2, "a number")), 1e15))
 
-    def header(self) -> tuple[bool, str]:
-        """Whether the next tier holds intervals, and its name."""
+    def header(self) -> _Draft:
         kind = self.text()
         if kind not in ("IntervalTier", "TextTier"):
             raise self.fault(f'"{kind}" is no kind of tier')
-        name, _, _ = self.text(), self.number(), self.number()
-        return kind == "IntervalTier", name
+        return _Draft(kind == "IntervalTier", self.text(), self.number(), self.number(), [])
 
     def item(self, is_interval: bool) -> tuple[float, float, str]:
         start = self.number()
@@ -62,19 +74,21 @@ def read(path: Path, subject: Subject) -> list[Tier]:
     if not chronological and not (kind.startswith("ooTextFile") and tokens.text() == "TextGrid"):
         raise tokens.fault("this is not a TextGrid")
     _, _, count = tokens.number(), tokens.number(), int(tokens.number()) if tokens.left else 0
-    tiers: list[tuple[bool, str, list[tuple[float, float, str]]]] = []
+    tiers = []
     for _ in range(count):
-        is_interval, name = tokens.header()
+        tier = tokens.header()
         size = 0 if chronological else int(tokens.number())
-        tiers.append((is_interval, name, [tokens.item(is_interval) for _ in range(size)]))
+        tier.items.extend(tokens.item(tier.is_interval) for _ in range(size))
+        tiers.append(tier)
     while tokens.left:
         if not chronological:
             raise tokens.fault("the TextGrid goes on past the size that it states")
         number = int(tokens.number())
         if not 1 <= number <= len(tiers):
             raise tokens.fault(f"there is no tier {number}")
-        tiers[number - 1][2].append(tokens.item(tiers[number - 1][0]))
-    return [Tier.of(name, items) for _, name, items in tiers]
+        tier = tiers[number - 1]
+        tier.items.append(tokens.item(tier.is_interval))
+    return [tier.finished() for tier in tiers]
 
 
 def written(tiers: Sequence[Tier], duration: float) -> str:

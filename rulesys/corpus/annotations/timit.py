@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rulesys.corpus.annotations.tiers import Subject, Tier, lines_of, times
+from rulesys.errors import RulesysError
 
 
 def read(path: Path, subject: Subject) -> list[Tier]:
@@ -19,5 +20,8 @@ def _tier(name: str, path: Path, rate: int) -> Tier:
     for line, place in lines_of(path):
         cells = line.split(maxsplit=2)
         start, end = times(cells, 2, place, "FIRST-SAMPLE LAST-SAMPLE LABEL")
+        if start % 1 or end % 1:
+            remedy = "If they are seconds, set data.labels.format to audacity."
+            raise RulesysError("these times are not whole samples", place, remedy)
         intervals.append((start / rate, end / rate, "".join(cells[2:])))
     return Tier.of(name, intervals)

@@ -32,12 +32,13 @@ def typed(
     missing: Collection[str] = (),
     decimal: str | None = None,
 ) -> dict[str, Column]:
-    """Each column as numbers if its cells are numbers. `text` and `numbers` name those that must be."""
+    """Each column as numbers or as text, by its cells unless `text` or `numbers` names it."""
     distinct = {name: set(cells) for name, cells in sheet.cells.items()}
     open_columns = [
         name for name in distinct if name in numbers or name not in {*text, *sheet.text}
     ]
     decimal = decimal or _decimal_sign(sheet, {name: distinct[name] for name in open_columns})
+    markers = [float(m) for m in missing if re.fullmatch(r"-?[0-9]+\.?[0-9]*", m)]
     columns = {}
     for name, cells in sheet.cells.items():
         blank = {"", *missing} if name in text else {"", "?", *missing}
@@ -48,12 +49,7 @@ def typed(
             columns[name] = Column.of_texts([None if cell in blank else cell for cell in cells])
         else:
             column = np.array([values.get(cell, np.nan) for cell in cells])
-            column[
-                np.isin(
-                    column, [float(m) for m in missing if re.fullmatch(r"-?[0-9]+\.?[0-9]*", m)]
-                )
-            ] = np.nan
-            columns[name] = Column(column)
+            columns[name] = Column(np.where(np.isin(column, markers), np.nan, column))
     return columns
 
 

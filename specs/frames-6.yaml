@@ -10,8 +10,8 @@ descriptors:
   context: {file: frames}
   tsf: {file: timescale}
 learners:
-  rules: {type: charade, use: [context], max_rules: 100, smooth: viterbi}
-  network: {type: bayes, use: [context], structure: naive, parameters: cl, bins: 10, smooth: viterbi}
+  rules: {type: charade, use: [context], max_rules: 100, ridge: 5, smooth: viterbi}
+  network: {type: bayes, use: [context], parameters: cl, bins: 8, prior: 50, smooth: viterbi}
   paper: {type: bayes, use: [tsf], structure: tan-omi, parameters: ml, epsilon: 0.00001}
 evaluation:
   split: {by: speaker, folds: 5}

@@ -5,6 +5,7 @@ pulled back toward them by a Gaussian prior. So the tables stay proper, and can 
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.coding import MISSING
 from rulesys.kernels import kernel
 from rulesys.learners.bayes.inference import Tables
+from rulesys.learners.bayes.prior import Prior
+
+TEMPERINGS = 0.65 ** np.arange(1, 10)
 
 
 class Objective:
@@ -58,30 +62,46 @@ class Objective:
         loss, slopes = _loss_and_slopes(self._padded(logs), self.cells, self.fixed, self.classes)
         return loss, slopes[:-1] - np.exp(logs) * self._sums(slopes[:-1])
 
-    def minimise(self, strength: float, iterations: int, change: Array | None = None) -> Array:
-        """The change from the ML β, by L-BFGS with each cell scaled by how often it is read."""
+    @cached_property
+    def centre(self) -> Array:
+        """The ML β, with the differences between classes scaled down as far as that helps.
+
+        Descriptors that repeat each other make ML overconfident. Left in the prior's centre,
+        that could only be undone by a prior too weak to guard against noise.
+        """
+        common = np.log(np.exp(self.start) @ np.exp(self.start[-1]))[:, None]
+        best, centre = self(self.start)[0], self.start
+        for share in TEMPERINGS:
+            tried = np.vstack([(common + share * (self.start - common))[:-1], self.start[-1]])
+            if (loss := self(tried)[0]) >= best:
+                break
+            best, centre = loss, tried
+        return centre
+
+    def minimise(
+        self, prior: Prior, strength: float, iterations: int, free: Array | None = None
+    ) -> Array:
+        """The prior's free numbers, by L-BFGS with each scaled by the data that bear on it."""
         from scipy.optimize import minimize
 
-        used = self.uses > 0
-        scale = 1 / np.sqrt(0.05 * self.uses[used, None] + strength)
-        full = np.zeros(self.start.shape) if change is None else change.copy()
+        scale = 1 / np.sqrt(0.05 * prior.uses(self.uses) + strength)
 
         def penalised(flat: Array) -> tuple[float, Array]:
-            full[used] = moved = np.clip(flat.reshape(len(scale), -1) * scale, -50, 50)
-            loss, slopes = self(self.start + full)
-            return loss + strength / 2 * (moved**2).sum(), (
-                (slopes[used] + strength * moved) * scale
-            ).ravel()
+            tried = flat.reshape(self.start.shape) * scale
+            loss, slopes = self(self.beta(prior, tried))
+            slopes = (prior.slopes(slopes) + strength * tried) * scale
+            return loss + strength / 2 * (tried**2).sum(), slopes.ravel()
 
+        first = np.zeros(self.start.size) if free is None else (free / scale).ravel()
         options = {"maxiter": iterations, "ftol": 1e-4, "maxcor": 6}
-        found = minimize(
-            penalised, (full[used] / scale).ravel(), jac=True, method="L-BFGS-B", options=options
-        )
-        full[used] = np.clip(found.x.reshape(len(scale), -1) * scale, -50, 50)
-        return full
+        found = minimize(penalised, first, jac=True, method="L-BFGS-B", options=options)
+        return found.x.reshape(self.start.shape) * scale
 
-    def result(self, change: Array) -> tuple[Tables, Array]:
-        logs = self.normalised(self.start + change)
+    def beta(self, prior: Prior, free: Array) -> Array:
+        return self.centre + np.clip(prior.changes(free), -50, 50)
+
+    def result(self, beta: Array) -> tuple[Tables, Array]:
+        logs = self.normalised(beta)
         return replace(self.tables, entries=logs[:-1]), logs[-1]
 
 

@@ -10,14 +10,15 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.coding import MDL, Coding, encode, fit_codings
 from rulesys.examples.columns import Cutting
-from rulesys.examples.splits import cross_folds
 from rulesys.examples.table import Examples
 from rulesys.learners.bayes.conditional import Objective
 from rulesys.learners.bayes.gaussian import fit_gaussians
 from rulesys.learners.bayes.inference import Tables
 from rulesys.learners.bayes.network import Discrete, Network
 from rulesys.learners.bayes.parameters import NO_PARENT, Counts
+from rulesys.learners.bayes.prior import Prior
 from rulesys.learners.bayes.structure import STRUCTURES
+from rulesys.learners.holdout import FEWEST_TO_HOLD_OUT, inner_folds
 from rulesys.learners.protocol import Count
 
 STRENGTHS = (300.0, 60.0, 12.0, 2.5, 0.5)
@@ -83,12 +84,12 @@ class Bayes:
         if self.parameters == "cl":
             sample = examples.sample(self.max_examples)
             objective = Objective(tables, log_prior, encode(codings, sample), sample.classes)
-            strength, change = (
-                (self.prior, None) if self.prior else self._strength(codings, parents, sample)
+            prior = Prior(tables, [coding.symbols is None for coding in codings])
+            strength, free = (
+                (self.prior, None) if self.prior else self._strength(codings, prior, sample)
             )
-            tables, log_prior = objective.result(
-                objective.minimise(strength, self.iterations, change)
-            )
+            free = objective.minimise(prior, strength, self.iterations, free)
+            tables, log_prior = objective.result(objective.beta(prior, free))
         parts = zip(codings, parents, tables.split(tables.entries.astype(np.float32)), strict=True)
         return log_prior, tuple(Discrete(*part) for part in parts)
 
@@ -103,43 +104,38 @@ class Bayes:
         )
 
     def _strength(
-        self, codings: tuple[Coding, ...], parents: list[int], examples: Examples
+        self, codings: tuple[Coding, ...], prior: Prior, examples: Examples
     ) -> tuple[float, Array | None]:
         """The prior that predicts held-out training examples best, weakening it while that helps.
 
-        Also the change that it led to, from which the fit on all the examples can start.
+        Also the free numbers that it led to, from which the fit on all the examples can start.
         """
-        if len(examples) < 10:
+        if len(examples) < FEWEST_TO_HOLD_OUT:
             return STRENGTHS[0], None
-        folds = cross_folds(examples.independent_groups(), examples.classes, 4, examples.seed)
-        trials = []
-        for fold in folds[: 1 if len(examples) > 4000 else None]:
+        parents, fitting, judging = prior.tables.parents.tolist(), [], []
+        for fold in inner_folds(examples):
             counts, held = (
                 self._counts(codings, examples.take(fold.train)),
                 examples.take(fold.test),
             )
-            tables = Tables.of(
-                [counts.table(node, parent) for node, parent in enumerate(parents)], parents
-            )
-            fitting = Objective(tables, counts.log_prior(), counts.codes, counts.classes)
-            trials.append(
-                (
-                    fitting,
-                    Objective(tables, counts.log_prior(), encode(codings, held), held.classes),
-                )
+            tables = Tables.of([counts.table(*link) for link in enumerate(parents)], parents)
+            fitting.append(Objective(tables, counts.log_prior(), counts.codes, counts.classes))
+            judging.append(
+                Objective(tables, counts.log_prior(), encode(codings, held), held.classes)
             )
         best, chosen = np.inf, STRENGTHS[0]
-        changes: list[Array | None] = [None] * len(trials)
+        found: list[Array | None] = [None] * len(fitting)
         for strength in STRENGTHS:
             tried = [
-                fitting.minimise(strength, 10, c)
-                for (fitting, _), c in zip(trials, changes, strict=True)
+                each.minimise(prior, strength, 10, free)
+                for each, free in zip(fitting, found, strict=True)
             ]
-            loss = sum(held(held.start + c)[0] for (_, held), c in zip(trials, tried, strict=True))
+            betas = (each.beta(prior, free) for each, free in zip(fitting, tried, strict=True))
+            loss = sum(judge(beta)[0] for judge, beta in zip(judging, betas, strict=True))
             if loss > 0.998 * best:
                 break
-            best, chosen, changes = loss, strength, list(tried)
-        return chosen, changes[0]
+            best, chosen, found = loss, strength, list(tried)
+        return chosen, found[0]
 
 
 def _contributions(network: Network, examples: Examples) -> dict[str, float]:

@@ -10,7 +10,6 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.coding import encode, fit_codings
 from rulesys.examples.columns import Cutting
 from rulesys.examples.rules import Rule
-from rulesys.examples.splits import cross_folds
 from rulesys.examples.table import Examples
 from rulesys.learners.charade import vocabulary
 from rulesys.learners.charade.blurring import blurred
@@ -22,14 +21,13 @@ from rulesys.learners.charade.search import Search
 from rulesys.learners.charade.sizing import best_settings
 from rulesys.learners.charade.weighted import Growth
 from rulesys.learners.charade.weights import Fit
+from rulesys.learners.holdout import FEWEST_TO_HOLD_OUT, inner_folds
 from rulesys.learners.protocol import Count
 
 WEIGHTED_RULES = 60
 COUNTED_RULES = 200_000
 RIDGE = 1.0
 RIDGES = (0.1, 1.0)
-FEWEST_TO_HOLD_OUT = 40
-MANY_EXAMPLES = 5000
 CANDIDATE_CUTS = Cutting("quantiles", (48,))
 
 
@@ -95,7 +93,10 @@ class Charade:
 
         most, ridge = self.max_rules or WEIGHTED_RULES, self.ridge or RIDGE
         if self.stop_early and len(examples) >= FEWEST_TO_HOLD_OUT:
-            held_out = [np.tile(held, copies) for held in _inner_folds(examples)]
+            held_out = [
+                np.tile(np.isin(np.arange(len(examples)), fold.test), copies)
+                for fold in inner_folds(examples)
+            ]
             tune = self.ridge is None and len(held_out) > 1
             most, ridge = best_settings(growth, held_out, RIDGES if tune else (ridge,), most)
         final = growth(np.zeros(len(drawn), bool), ridge)
@@ -109,13 +110,6 @@ class Charade:
             for term in sorted(terms, key=lambda term: (term.kind, -term.weight))
         ]
         return [rule for rule in rules if rule.weight] + head_starts(fit, names)
-
-
-def _inner_folds(examples: Examples) -> list[Array]:
-    """Which rows each inner fold holds out. With many examples, one fold tells enough."""
-    folds = cross_folds(examples.independent_groups(), examples.classes, 4, examples.seed)
-    rows = np.arange(len(examples))
-    return [np.isin(rows, fold.test) for fold in folds[: 1 if len(rows) > MANY_EXAMPLES else None]]
 
 
 def importance_of(examples: Examples, balance: bool) -> Array:

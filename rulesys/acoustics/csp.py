@@ -19,7 +19,7 @@ _TYPE_WEIGHTS = np.outer([1, 1, 0.7, 0.2, 0.1], [1, 0.03, 0.002])
 
 @cache
 def standard_weights() -> Array:
-    """Rows of (Hz, ω_F, ω_B, ω_I): ω(f) = Σ Ωᵢ P(formant i | f). Peaks above the last are ignored."""
+    """Rows of (Hz, ω_F, ω_B, ω_I): ω(f) = Σ Ωᵢ P(formant i | f). Higher peaks are ignored."""
     hertz = np.arange(100, 5001, 50.0)
     median, deviation = np.vstack([_FORMANTS, _HIGHER]).T
     density = np.exp(-0.5 * (np.log(hertz[:, None] / median) / deviation) ** 2) / deviation
@@ -34,7 +34,7 @@ def csp(references: Array, tests: Array, table: Array | None = None) -> Array:
 def matches(
     reference: Array, test: Array, table: Array | None = None
 ) -> list[tuple[int, int, float]]:
-    """Which peak of a reference was paired with which of a test, and the pair's share of the sum."""
+    """Which peak of a reference was paired with which of a test, and the pair's share."""
     _, cells = _compare(reference[None], test[None], table)
     paired = np.argwhere(cells >= 0)
     return [(int(i), int(j), float(cells[i, j]) / len(paired)) for i, j in paired]

@@ -48,7 +48,7 @@ def _filter_bank(frames: Array, filters: Array, levels: int, total: int) -> Arra
         size, end = width, total
         for level in range(levels):
             half = (size + 1) // 2
-            # Even samples, then odd ones, each extended periodically. An odd length repeats its end.
+            # Even samples, then odd ones, each extended periodically. Odd lengths repeat the end.
             reach = half + taps // 2 - 1
             for phase in range(2):
                 source = (phase + 1 - taps // 2) % (2 * half)

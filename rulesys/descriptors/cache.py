@@ -29,7 +29,6 @@ from rulesys.files import cache_folder, log
 from rulesys.language.graph import Node
 
 DEFAULT_MEGABYTES = 2000
-_SHIPPED = {name: entry.function for name, entry in BUILTINS.items()}
 
 
 @cache
@@ -59,17 +58,38 @@ def _code_version() -> bytes:
 
 
 def fingerprint(audios: Sequence[Audio], rate: int, recording: Array, times: Array) -> str:
-    digest = hashlib.sha256(
-        _code_version() + repr((rate, [(a.rate, a.channel) for a in audios])).encode()
-    )
+    formats = [(audio.rate, audio.length, audio.channel) for audio in audios]
+    digest = hashlib.sha256(_code_version() + repr((rate, formats)).encode())
     for audio in audios:
         if isinstance(audio.source, Path):
-            with audio.source.open("rb") as file:
+            with _reading(audio.source), audio.source.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         else:
             digest.update(audio.source.tobytes())
     digest.update(recording.tobytes() + times.tobytes())
     return digest.hexdigest()
+
+
+def stamps(audios: Sequence[Audio]) -> list[tuple[int, int, int]]:
+    """What changes when a file is written, to notice a change between naming and measuring."""
+    found = []
+    for path in (audio.source for audio in audios if isinstance(audio.source, Path)):
+        with _reading(path):
+            status = path.stat()
+        found.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return found
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RulesysError(f"cannot read: {error.strerror}", path, "Check the path.") from None
+
+
+def _is_shipped(function: object) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("rulesys.")
 
 
 class Cache:
@@ -81,21 +101,17 @@ class Cache:
             raise RulesysError(
                 f'RULESYS_CACHE_MB is "{limit}"', remedy="Give megabytes, or 0 for no cache."
             )
-        self.limit, self.path, self.opened = (
-            int(limit) * 10**6,
-            cache_folder() / "descriptors.sqlite",
-            time.time(),
-        )
+        self.limit = int(limit) * 10**6
+        self.path = cache_folder() / "descriptors.sqlite"
+        self.opened = time.time()
 
     def __bool__(self) -> bool:
         return self.limit > 0
 
     def name(self, stem: str, node: Node, fields: Mapping[str, Array]) -> str | None:
         """None for what is not kept: values that read no audio, or use a function of the user's."""
-        foreign = any(
-            BUILTINS[op].function is not _SHIPPED.get(op) for op in node.uses if op in BUILTINS
-        )
-        if foreign or "signal" not in node.uses:
+        shipped = all(_is_shipped(BUILTINS[op].function) for op in node.uses if op in BUILTINS)
+        if not shipped or "signal" not in node.uses:
             return None
         read = b"".join(fields[name].tobytes() for name in node.fields)
         return hashlib.sha256((stem + node.key).encode() + read).hexdigest()
@@ -116,32 +132,28 @@ class Cache:
     def write(self, values: Mapping[str | None, Any]) -> None:
         blobs = {name: _encoded(value) for name, value in values.items() if name}
         with self._forgiving(), self._transaction() as database:
-            if self._make_room(database, sum(map(len, blobs.values()))):
-                for name, blob in blobs.items():
-                    added = database.execute(
-                        "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?)", (name, time.time())
-                    )
-                    if added.rowcount:
-                        database.execute(
-                            "INSERT INTO contents VALUES (?, ?)", (added.lastrowid, blob)
-                        )
+            now = time.time()
+            for name, blob in blobs.items():
+                added = database.execute(
+                    "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?)", (name, now)
+                )
+                if added.rowcount:
+                    database.execute("INSERT INTO contents VALUES (?, ?)", (added.lastrowid, blob))
+            self._trim(database, now)
 
-    def _make_room(self, database: sqlite3.Connection, needed: int) -> bool:
-        """This run's own entries stay: a corpus larger than the cache would only evict itself."""
-        while True:
-            pages, free, size = (
-                database.execute(f"PRAGMA {p}").fetchone()[0]
-                for p in ("page_count", "freelist_count", "page_size")
-            )
-            if (pages - free) * size + needed * 1.05 <= self.limit:
-                return True
-            oldest = database.execute(
-                "SELECT id FROM entries WHERE used < ? ORDER BY used LIMIT 20", (self.opened,)
-            ).fetchall()
-            if not oldest:
-                return False
-            database.executemany("DELETE FROM entries WHERE id = ?", oldest)
-            database.executemany("DELETE FROM contents WHERE entry = ?", oldest)
+    def _trim(self, database: sqlite3.Connection, now: float) -> None:
+        """Drop entries of earlier runs, then those just written.
+
+        This run's others stay: a corpus larger than the cache would only evict itself.
+        """
+        query = "SELECT id FROM entries WHERE used {} ? ORDER BY used LIMIT 1"
+        for relation, moment in (("<", self.opened), ("=", now)):
+            while _size(database) > self.limit:
+                entry = database.execute(query.format(relation), (moment,)).fetchone()
+                if entry is None:
+                    break
+                database.execute("DELETE FROM entries WHERE id = ?", entry)
+                database.execute("DELETE FROM contents WHERE entry = ?", entry)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -154,17 +166,24 @@ class Cache:
         """A cache that fails (a full disk, a damaged file) is set aside, and the run goes on."""
         try:
             yield
-        except (sqlite3.Error, ValueError) as error:
+        except (sqlite3.Error, ValueError, EOFError) as error:
             log.info(f"The cache is not used ({error}). It is safe to delete {self.path}")
             self.limit = 0
 
 
 _SCHEMA = """
+PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, name TEXT UNIQUE, used REAL);
 CREATE INDEX IF NOT EXISTS by_use ON entries (used);
 CREATE TABLE IF NOT EXISTS contents (entry INTEGER PRIMARY KEY, data BLOB);
 BEGIN IMMEDIATE;
 """
+
+
+def _size(database: sqlite3.Connection) -> int:
+    pragmas = ("page_count", "freelist_count", "page_size")
+    pages, free, size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
+    return (pages - free) * size
 
 
 def _encoded(value: Any) -> bytes:

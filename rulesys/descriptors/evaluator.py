@@ -16,10 +16,13 @@ import numpy as np
 from rulesys.descriptors import operations
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.descriptors.tape import Tape
+from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Series, offsets_of, ranges
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
 
+MAX_PROBES = 10_000
+MAX_MOMENTS = 30_000_000
 _ROW_OPERATIONS = frozenset({"field", "time", "at", "over", "over recording"})
 
 
@@ -32,15 +35,9 @@ def track_groups(roots: Iterable[Node]) -> dict[str, tuple[Node, ...]]:
     groups: dict[frozenset[str], list[Node]] = {}
     for node in walk(roots, stop=is_track):
         if is_track(node):
-            groups.setdefault(
-                frozenset(n.key for n in walk([node]) if n.op == "signal"), []
-            ).append(node)
-    return {
-        node.key: members
-        for group in groups.values()
-        for members in [tuple(group)]
-        for node in members
-    }
+            signals = frozenset(part.key for part in walk([node]) if part.op == "signal")
+            groups.setdefault(signals, []).append(node)
+    return {node.key: group for group in map(tuple, groups.values()) for node in group}
 
 
 @dataclass(eq=False)
@@ -77,6 +74,7 @@ class Evaluator:
     groups: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
     whole: dict[str, Array] = field(default_factory=dict)
     _tracks: dict[str, _Tracks] = field(default_factory=dict)
+    _probes: int = 0
 
     @cached_property
     def _rows(self) -> _Probe:
@@ -123,9 +121,9 @@ class Evaluator:
         if node.op == "at":
             name = ("at", node.args[1].key)
             if name not in probe.values:
-                probe.values[name] = _Probe(
-                    probe.rows, probe.recording, self._value(node.args[1], probe)
-                )
+                times = self._value(node.args[1], probe)
+                self._admit(node, len(times))
+                probe.values[name] = _Probe(probe.rows, probe.recording, times)
             return self._value(node.args[0], probe.values[name])
         if node.op in ("over", "over recording"):
             name = (*(bound.key for bound in node.args[1:]), "over", node.options["every"])
@@ -138,6 +136,13 @@ class Evaluator:
             node, [self._value(arg, probe) for arg in node.args], len(probe.times)
         )
 
+    def _admit(self, node: Node, moments: int) -> None:
+        """Nested `at` and `over` multiply; refuse before they fill memory."""
+        self._probes += 1
+        if self._probes > MAX_PROBES or moments > MAX_MOMENTS:
+            remedy = "Nest fewer `at` and `over`, shorten the spans, or raise `every`."
+            raise RulesysError("this reads too many moments for each row", node.place, remedy)
+
     def _span(self, node: Node, probe: _Probe) -> tuple[_Probe, Array]:
         """The multiples of `every` within each span; the span's middle, if there is none."""
         every, limit = node.options["every"], self._tape.durations[probe.recording]
@@ -146,12 +151,12 @@ class Evaluator:
         first = np.ceil(low / every - 1e-6)
         counts = np.nan_to_num(np.floor(high / every + 1e-6) - first + 1).astype(np.int64)
         lengths = np.maximum(counts, 1)
+        self._admit(node, lengths.sum())
         times = ranges(np.nan_to_num(first).astype(np.int64), lengths) * every
         offsets = offsets_of(lengths)
         times[offsets[:-1][counts < 1]] = ((low + high) / 2)[counts < 1]
-        return _Probe(
-            np.repeat(probe.rows, lengths), np.repeat(probe.recording, lengths), times
-        ), offsets
+        frames = _Probe(np.repeat(probe.rows, lengths), np.repeat(probe.recording, lengths), times)
+        return frames, offsets
 
     def _track(self, node: Node, probe: _Probe) -> Array:
         group = self.groups[node.key]

@@ -8,7 +8,7 @@ import numpy as np
 from rulesys.acoustics.scales import semitones
 from rulesys.descriptors.evaluator import over_fields
 from rulesys.descriptors.measuring import Values
-from rulesys.descriptors.offsets import OffsetModel, fit_offsets, means_by
+from rulesys.descriptors.offsets import OffsetModel, fit_offsets
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, require
 from rulesys.examples.table import Rows
@@ -121,12 +121,12 @@ def _thinned(rows: Array, group: Array) -> Array:
 def _plain(node: Node, measured: Values, group: Array, pool: Array) -> Array:
     """Less the group's mean and, for Lobanov, over its deviation."""
     values = _scaled(node, measured).astype(float)
-    known = ~np.isnan(values[pool, None])
+    known = pool[~np.isnan(values[pool])]
+    counts = np.bincount(group[known], minlength=group.max() + 1)
 
     def mean(of: Array) -> Array:
-        return means_by(group[pool], np.nan_to_num(of[pool, None]), known * 1.0, group.max() + 1)[
-            group, 0
-        ]
+        sums = np.bincount(group[known], of[known], len(counts))
+        return (sums / np.where(counts > 0, counts, np.nan))[group]
 
     centred = values - mean(values)
     if node.options["method"] == "centre":

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulesys.corpus.audio import Audio
 from rulesys.corpus.segments import Recording
-from rulesys.descriptors.cache import Cache, fingerprint
+from rulesys.descriptors.cache import Cache, fingerprint, stamps
 from rulesys.descriptors.evaluator import Evaluator, over_fields, track_groups
 from rulesys.descriptors.tape import REEL_SECONDS, Tape
 from rulesys.examples.arrays import Array, Series
@@ -116,6 +116,7 @@ def measure(
     tasks = tasks_for(nodes, recordings, rows, rate)
     store = _Store(len(rows))
     names: list[list[str | None]] = [[None] * len(nodes)] * len(tasks)
+    before = [stamps(task.audios) for task in tasks] if cache else []
     if cache:
         for at, stem in enumerate(workers.map(_fingerprint, None, tasks)):
             names[at] = [cache.name(stem, node, tasks[at].fields) for node in nodes]
@@ -130,7 +131,7 @@ def measure(
     for result, at in zip(results, left, strict=True):
         for key, values in result.items():
             store.put(key, tasks[at].rows, values)
-        if cache:
+        if cache and stamps(tasks[at].audios) == before[at]:
             cache.write({names[at][k]: result[nodes[k].key] for k in tasks[at].wanted})
     return store.finish()
 

@@ -22,7 +22,7 @@ class Cutting:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, or positions in `symbols`; NaN is missing. A row may also hold an array or series."""
+    """Numbers, or positions in `symbols`; NaN is missing. A row may hold an array or series."""
 
     values: Any
     unit: str = ""

@@ -115,7 +115,7 @@ class Examples:
         return self.take(np.sort(np.concatenate([order[first_of_class], rest])))
 
     def independent_groups(self) -> Array:
-        """A number for each row, shared by rows too alike to be split between fitting and judging."""
+        """A number for each row, shared by rows too alike to fit on one and judge on another."""
         for name in ("speaker", "recording"):
             if name in self.rows.fields:
                 groups = self.rows.fields[name].values[self.rows.segment[self.index]]

@@ -55,7 +55,7 @@ def bind(
 
 def _usage(builtin: Builtin) -> str:
     shown = [
-        name if parameter.default is None else f"{name}: {parameter.default}"
+        f"{name}: {parameter.default}" if isinstance(parameter.default, str) else name
         for name, parameter in builtin.parameters.items()
     ]
     return f"Call it as {builtin.name}({', '.join(shown)})."

@@ -8,7 +8,7 @@ from typing import Any
 from rulesys.errors import Place, RulesysError, suggest
 from rulesys.examples import units
 from rulesys.language import calls, operators, placing
-from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant
+from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant, walk
 from rulesys.language.parser import Source, Syntax, parse
 from rulesys.language.signatures import Builtin, Option, Scope, Takes
 
@@ -28,12 +28,16 @@ def indexed(name: str, indices: list[int]) -> str:
 
 @dataclass(frozen=True)
 class Checker:
-    """Turns syntax into nodes. `names` holds what has been defined; `window` and `every` are ms."""
+    """Turns syntax into nodes. `names` holds what has been defined; `window` and `every` are ms.
+
+    `window_given` is set inside a call that gives a window, which then holds for all its parts.
+    """
 
     scope: Scope
     names: dict[str, Node] = field(default_factory=dict)
     window: float = 25.0
     every: float = 5.0
+    window_given: bool = False
 
     def check(self, syntax: Syntax) -> Node:
         method: Callable[..., Node] = getattr(self, f"_{syntax.kind}")
@@ -87,7 +91,8 @@ class Checker:
         if first.value is None or last.value is None:
             remedy = "To test a measured value, chain comparisons: a <= x <= b."
             raise RulesysError("the ends of a range must be fixed numbers", syntax.place, remedy)
-        return constant((first.value, last.value), Type("range", last.type.unit), syntax.place)
+        kind = Type("range", first.type.unit or last.type.unit)
+        return constant((first.value, last.value), kind, syntax.place)
 
     def _sign(self, syntax: Syntax, sign: Syntax, operand: Syntax) -> Node:
         return operators.arithmetic(
@@ -126,9 +131,12 @@ class Checker:
 
     def _index(self, syntax: Syntax, base: Syntax, *parts: Syntax) -> Node:
         indices = self.indices(parts)
-        if base.kind == "name" and base.parts[0].text not in self.names:
+        if base.kind == "name":
             name = indexed(base.parts[0].text, indices)
-            return self.names.get(name) or self.field(name, syntax.place)
+            if name in self.names:
+                return self.names[name]
+            if name in self.scope.fields or base.parts[0].text not in self.names:
+                return self.field(name, syntax.place)
         node = self.check(base)
         for position, part in zip(indices, parts, strict=True):
             node = operators.item(node, position, part.place)
@@ -155,17 +163,17 @@ class Checker:
         place = first.place
         if last:
             start, end = self.check(first), self.check(last)
+            since = placing.instant(start, self.field, place)
+            until = placing.instant(end, self.field, last.place)
             placing.check_span(start, end, self.every, place)
-            return placing.instant(start, self.field, place), placing.instant(
-                end, self.field, last.place
-            )
+            return since, until
         name = first.parts[0].text if first.kind == "name" else None
         if name == "recording":
             return None
         if name == "segment":
             return self.field("start", place), self.field("end", place)
         event = self.check(first)
-        if event.type.kind != "event":
+        if event.type.kind != "event" or "relative" in event.uses:
             remedy = "Give two ends (20%..80%, -30 ms..30 ms), or segment, recording or event."
             raise RulesysError(f"{event.type} is not a span", place, remedy)
         return operators.attribute(event, "start", place), operators.attribute(event, "end", place)
@@ -178,24 +186,36 @@ class Checker:
         if "rate" in builtin.context:
             self._need_audio(f"{name.text}()", name.place)
         positional, named = calls.split_arguments(syntax)
-        window = builtin.window or self.window
-        if own := named.pop("window", None):
-            window = calls.fixed("window", WINDOW, self.check(own.parts[1]), own.place)
+        own = named.pop("window", None)
         bound = calls.bind(builtin, positional, named, name.place)
-        return replace(self, window=window)._apply(builtin, bound, name.place)
+        if own is None:
+            window = self.window if self.window_given else builtin.window or self.window
+            return replace(self, window=window)._apply(builtin, bound, name.place)
+        window = calls.fixed("window", WINDOW, self.check(own.parts[1]), own.place)
+        inside = replace(self, window=window, window_given=True)
+        node = inside._apply(builtin, bound, name.place)
+        if all(part.options.get("window") != inside._samples for part in walk([node])):
+            remedy = "Give it to the function that reads the audio, as in signal(window: 10 ms)."
+            raise RulesysError("this window would change nothing", own.place, remedy)
+        return node
+
+    @property
+    def _samples(self) -> int:
+        return max(2, round(self.window * (self.scope.rate or 0) / 1000))
 
     def _apply(self, builtin: Builtin, bound: dict[str, list[Syntax]], place: Place) -> Node:
         given: dict[str, list[Node]] = {}
         options: dict[str, Any] = {}
-        for name, parameter in builtin.parameters.items():
+        # Options come first, because a default may depend on them.
+        ordered = sorted(builtin.parameters.items(), key=lambda item: isinstance(item[1], Takes))
+        for name, parameter in ordered:
             written = [(self._argument(parameter, part), part.place) for part in bound[name]]
-            written = written or [(self._fallback(parameter, place), place)]
+            written = written or [(self._fallback(parameter, options, place), place)]
             if isinstance(parameter, Takes):
                 given[name] = [calls.measured(builtin, parameter, *pair) for pair in written]
             else:
                 options[name] = calls.fixed(name, parameter, *written[0])
-        rate = self.scope.rate or 0
-        context: dict[str, Any] = {"rate": rate, "window": max(2, round(self.window * rate / 1000))}
+        context: dict[str, Any] = {"rate": self.scope.rate, "window": self._samples}
         if "symbols" in builtin.context:
             context["symbols"] = next(iter(given.values()))[0].type.symbols
         return calls.build(
@@ -205,13 +225,16 @@ class Checker:
     def _argument(self, parameter: Takes | Option, syntax: Syntax) -> Node:
         """An option's choices need no quotes: `to: speaker`."""
         if isinstance(parameter, Option) and parameter.choices and syntax.kind == "name":
-            return operators.text(syntax.parts[0].text, syntax.place)
+            word = syntax.parts[0].text
+            if word in parameter.choices or word not in self.names:
+                return operators.text(word, syntax.place)
         return self.check(syntax)
 
-    def _fallback(self, parameter: Takes | Option, place: Place) -> Node:
+    def _fallback(self, parameter: Takes | Option, options: dict[str, Any], place: Place) -> Node:
         """A default, which the user's own names do not affect. Its faults are the call's."""
+        text = parameter.default(options) if callable(parameter.default) else parameter.default
         try:
-            return replace(self, names={})._argument(parameter, _default(parameter.default or ""))
+            return replace(self, names={})._argument(parameter, _default(text or ""))
         except RulesysError as error:
             raise RulesysError(error.message, place, error.remedy) from None
 
@@ -224,4 +247,8 @@ class Checker:
 def check_filter(source: Source, scope: Scope) -> Node:
     """A `where` filter or a subset: an expression over fields that is true or false."""
     syntax = parse(source, "expression")
-    return operators.as_truth(Checker(scope).check(syntax), syntax.place)
+    node = operators.as_truth(Checker(scope).check(syntax), syntax.place)
+    if "relative" in node.uses:
+        remedy = "Relative values are fitted after the examples are chosen. Filter on the field."
+        raise RulesysError("a filter cannot use relative()", syntax.place, remedy)
+    return node

@@ -9,6 +9,12 @@ from rulesys.errors import Place, RulesysError
 from rulesys.examples.columns import Cutting
 
 MAX_DEPTH = 120
+_KINDS = {
+    "truth": "a truth value",
+    "peaks": "a peak set",
+    "event": "an event",
+    "lpc": "an LPC model",
+}
 
 
 @dataclass(frozen=True)
@@ -17,7 +23,8 @@ class Type:
 
     `kind` is number, truth, symbol, range, list, or the name of an array (vector, signal, ...).
     An array may have `size` numbered items and named `members`; each says how it is selected.
-    `instant` marks a time within the recording, as against a length of time.
+    `instant` is 1 for a time within the recording and 0 for a length of time. It follows
+    arithmetic, so `start + end` has 2 and half of that is a time again; NaN is neither.
     """
 
     kind: str
@@ -28,20 +35,20 @@ class Type:
     members: tuple[tuple[str, "Type", Any], ...] = ()
     item_axes: tuple[int, ...] = ()
     series: bool = False
-    instant: bool = False
+    instant: float = 0
 
     def __str__(self) -> str:
         if self.series:
-            return "a span of frames"
+            return "a span of frames" + ("" if self.kind == "number" else f" ({self.kind})")
         if self.kind == "number":
             return self.unit or "a plain number"
-        return {"truth": "a truth value", "peaks": "a peak set"}.get(self.kind, f"a {self.kind}")
+        return _KINDS.get(self.kind, f"a {self.kind}")
 
 
 NUMBER = Type("number")
 TRUTH = Type("truth")
 LENGTH = Type("number", "ms")
-INSTANT = Type("number", "ms", instant=True)
+INSTANT = Type("number", "ms", instant=1)
 
 
 def vector(size: int, unit: str = "", kind: str = "vector") -> Type:
@@ -65,7 +72,9 @@ class Node:
     depth: int = field(init=False)
 
     def __post_init__(self) -> None:
-        spelling = repr((self.op, self.type.unit, self.options, [arg.key for arg in self.args]))
+        symbols = self.type.symbols if self.op in ("if", "constant") else ()
+        below = [arg.key for arg in self.args]
+        spelling = repr((self.op, self.type.unit, symbols, self.options, below))
         own = {self.op, f"field:{self.options['name']}"} if self.op == "field" else {self.op}
         digest = hashlib.blake2b(spelling.encode(errors="replace"), digest_size=16).hexdigest()
         object.__setattr__(self, "key", digest)
@@ -96,7 +105,7 @@ def constant(value: Any, kind: Type, place: Place | None = None) -> Node:
 
 
 def walk(roots: Iterable[Node], stop: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:
-    """Each distinct node once, parents before their arguments; nothing below a node that `stop`s."""
+    """Each distinct node once, parents first; nothing below a node that `stop`s."""
     seen: set[str] = set()
     stack = list(roots)[::-1]
     while stack:

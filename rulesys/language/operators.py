@@ -9,6 +9,8 @@ from rulesys.examples import columns, units
 from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant
 
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+MAX_UNIT_LENGTH = 40
+LARGEST = 3.4028236e38
 SPAN_REMEDY = "Reduce the span first, as in mean((a - b) over 20%..80%): `over` binds tightly."
 
 
@@ -73,7 +75,7 @@ def unify(left: Node, right: Node, place: Place, doing: str) -> tuple[Node, Node
 
 def same_unit(left: Node, right: Node, place: Place, doing: str) -> tuple[Node, Node]:
     left, right = as_number(left, place, doing), as_number(right, place, doing)
-    if left.type.unit != right.type.unit and 0 not in (left.value, right.value):
+    if left.type.unit != right.type.unit and not (is_bare_zero(left) or is_bare_zero(right)):
         message = f"cannot {doing} {left.type} and {right.type}"
         if doing == "subtract":
             message = f"cannot subtract {right.type} from {left.type}"
@@ -81,22 +83,44 @@ def same_unit(left: Node, right: Node, place: Place, doing: str) -> tuple[Node, 
     return left, right
 
 
+def is_bare_zero(node: Node) -> bool:
+    """A plain 0 goes with any unit."""
+    return node.value == 0 and node.type == NUMBER
+
+
+def shared_instant(kinds: list[Type]) -> float:
+    """What `Type.instant` is for a value that may be any one of these."""
+    return kinds[0].instant if len({kind.instant for kind in kinds}) == 1 else math.nan
+
+
 def arithmetic(sign: str, left: Node, right: Node, place: Place) -> Node:
     doing = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}[sign]
     if sign in "+-":
         left, right = same_unit(left, right, place, doing)
-        instant = left.type.instant != right.type.instant
+        instant = ARITHMETIC[sign](left.type.instant, right.type.instant)
         kind = Type("number", left.type.unit or right.type.unit, instant=instant)
     else:
         left, right = as_number(left, place, doing), as_number(right, place, doing)
         left, right = _share_as_fraction(left, right), _share_as_fraction(right, left)
         unit = units.product(left.type.unit, right.type.unit, 1 if sign == "*" else -1)
-        kind = Type("number", unit)
+        if len(unit) > MAX_UNIT_LENGTH:
+            remedy = "Divide by a unit to get a plain number, as in x / 1 Hz."
+            raise RulesysError("this multiplies too many units", place, remedy)
+        if sign == "/" and right.value == 0:
+            raise RulesysError("cannot divide by zero", place, "Change the divisor.")
+        instant = _scaled_instant(sign, left, right) if unit == "ms" else 0
+        kind = Type("number", unit, instant=instant)
     if left.value is None or right.value is None:
         return Node(sign, kind, (left, right), place=place)
-    if sign == "/" and right.value == 0:
-        raise RulesysError("cannot divide by zero", place, "Change the divisor.")
     return number(ARITHMETIC[sign](left.value, right.value), kind, place)
+
+
+def _scaled_instant(sign: str, left: Node, right: Node) -> float:
+    if right.value is not None:
+        return ARITHMETIC[sign](left.type.instant, right.value)
+    if left.value is not None and sign == "*":
+        return left.value * right.type.instant
+    return math.nan if left.type.instant or right.type.instant else 0
 
 
 def _share_as_fraction(node: Node, other: Node) -> Node:
@@ -107,8 +131,8 @@ def _share_as_fraction(node: Node, other: Node) -> Node:
 
 
 def number(value: float, kind: Type, place: Place) -> Node:
-    if not abs(value) < 1e38:
-        raise RulesysError("this number is too large or undefined", place, "The limit is 1e38.")
+    if not abs(value) < LARGEST:
+        raise RulesysError("this number is too large or undefined", place, "The limit is 3.4e38.")
     return constant(value, kind, place)
 
 
@@ -135,7 +159,8 @@ def member(item: Node, among: Node, place: Place) -> Node:
 
 def choice(then: Node, condition: Node, otherwise: Node, place: Place) -> Node:
     then, otherwise = unify(then, otherwise, place, "choose between")
-    kind = otherwise.type if then.value == 0 and then.type.kind == "number" else then.type
+    kind = otherwise.type if is_bare_zero(then) else then.type
+    kind = replace(kind, instant=shared_instant([then.type, otherwise.type]))
     return Node("if", kind, (as_truth(condition, place), then, otherwise), place=place)
 
 

@@ -15,6 +15,9 @@ from lark.load_grammar import FromPackageLoader
 from rulesys.errors import Place, RulesysError
 
 MAX_DEPTH = 80
+_ESCAPE = re.compile(
+    r"""\\([\\"'`n]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U00(?:0[1-9a-fA-F]|10)[0-9a-fA-F]{4})"""
+)
 
 
 @dataclass(frozen=True)
@@ -96,15 +99,16 @@ def parse(source: Source, start: str) -> Syntax:
 
 
 def _text(token: Token) -> str:
+    """Accents are composed as in labels; an escaped character stands for exactly itself."""
+    composed = unicodedata.normalize("NFC", token.value)
     if token[0] not in "\"'`":
-        return "-" if token == "−" else str(token)
+        return "-" if token == "−" else composed
 
     def unescape(match: re.Match[str]) -> str:
         code = match[1]
-        return chr(int(code[1:], 16)) if len(code) == 5 else "\n" if code == "n" else code
+        return chr(int(code[1:], 16)) if len(code) > 1 else "\n" if code == "n" else code
 
-    escapes = r"""\\([\\"'`n]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})"""
-    return unicodedata.normalize("NFC", re.sub(escapes, unescape, token[1:-1]))
+    return _ESCAPE.sub(unescape, composed[1:-1])
 
 
 def _position(error: UnexpectedInput, lines: list[str]) -> tuple[int, int]:

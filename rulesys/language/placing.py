@@ -1,5 +1,6 @@
 """`at` and `over`: shares, offsets and landmarks, all reduced to times within the recording."""
 
+import math
 from collections.abc import Callable
 
 from rulesys.errors import Place, RulesysError
@@ -13,12 +14,18 @@ Landmark = Callable[[str, Place], Node]
 
 def instant(moment: Node, landmark: Landmark, place: Place) -> Node:
     """The time that a share of the segment, an offset, a landmark or an event stands for."""
+    if "relative" in moment.uses:
+        remedy = "Moments are found before speakers are compared. Remove relative()."
+        raise RulesysError("a relative value is not a moment", place, remedy)
     if moment.type.kind == "event":
         return operators.attribute(moment, "centre", place)
-    if moment.type == INSTANT:
-        return moment
     if moment.type.kind == "number" and not moment.type.series:
-        if moment.type.unit == "ms" or (moment.value == 0 and not moment.type.unit):
+        if math.isclose(moment.type.instant, 1):
+            return moment
+        if not abs(moment.type.instant) < 1e-9:
+            remedy = "Write a time, as in (start + end) / 2, or a length, as in end - start."
+            raise RulesysError("this is neither a time nor an offset", place, remedy)
+        if moment.type.unit == "ms" or operators.is_bare_zero(moment):
             return operators.arithmetic("+", NOW, moment, place)
         if moment.type.unit == "%" and moment.value is not None:
             share = constant(moment.value / 100, NUMBER)
@@ -46,11 +53,13 @@ def over(value: Node, bounds: tuple[Node, Node] | None, every: float, place: Pla
 
 
 def check_span(first: Node, last: Node, every: float, place: Place) -> None:
-    if first.value is None or last.value is None or first.type != last.type:
+    """Both ends are moments already. Where both are fixed, so is the span's length."""
+    units = {first.type.unit or "ms", last.type.unit or "ms"}
+    if first.value is None or last.value is None or len(units) > 1:
         return
     if last.value < first.value:
         raise RulesysError("this span ends before it starts", place, "Swap its two ends.")
-    if first.type.unit == "ms" and (last.value - first.value) / every > MAX_SPAN_FRAMES:
+    if units == {"ms"} and (last.value - first.value) / every > MAX_SPAN_FRAMES:
         message = f"this span has more than the limit of {MAX_SPAN_FRAMES} frames"
         raise RulesysError(message, place, "Shorten it, raise `every`, or use `over recording`.")
 

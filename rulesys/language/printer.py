@@ -1,6 +1,7 @@
 """Writing names, conditions and rules in the language, so that they parse back the same."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from rulesys.examples.rules import MIRROR, Condition, Implication, Rule, merge_ranges
@@ -14,12 +15,20 @@ _PLAIN = re.compile(r"([^\W\d]\w*)(\[(0|-?[1-9][0-9]{0,8})(, (0|-?[1-9][0-9]{0,8
 
 def quoted(text: str, quote: str = '"') -> str:
     escaped = text.replace("\\", "\\\\").replace(quote, f"\\{quote}").replace("\n", "\\n")
-    visible = (c if c.isprintable() or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in escaped)
-    return quote + "".join(visible) + quote
+    written = "".join(c if c.isprintable() else _escape(c) for c in escaped)
+    # The parser composes accents, unless they are escaped.
+    if not unicodedata.is_normalized("NFC", written):
+        written = "".join(c if c.isascii() else _escape(c) for c in written)
+    return quote + written + quote
+
+
+def _escape(character: str) -> str:
+    code = ord(character)
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
 def name(text: str) -> str:
-    plain = _PLAIN.fullmatch(text)
+    plain = unicodedata.is_normalized("NFC", text) and _PLAIN.fullmatch(text)
     return text if plain and plain[1] not in _KEYWORDS.split() else quoted(text, "`")
 
 

@@ -1,6 +1,7 @@
 """Checking a descriptor set: its statements, families and loops."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +17,7 @@ from rulesys.language.parser import Source, Syntax, parse
 from rulesys.language.signatures import Option, Scope
 
 MAX_DESCRIPTORS = 10_000
-MAX_STEPS = 30_000
+MAX_STEPS = 40_000
 
 
 @dataclass
@@ -38,9 +39,10 @@ def check_set(source: Source, scope: Scope) -> DescriptorSet:
             reader.run(statement)
         except RulesysError as error:
             # A name whose definition failed is unknown afterwards, which is no new fault.
-            if not any(error.message.startswith(f'unknown name "{name}') for name in failed):
+            unknown = re.match(r'unknown name "([^".[]*)', error.message)
+            if not (unknown and unknown[1] in failed):
                 problems.append(error)
-            failed.add(statement.parts[0].text)
+            failed.update(_defined(statement))
             if reader.steps > MAX_STEPS:
                 break
     raise_all(problems)
@@ -48,6 +50,12 @@ def check_set(source: Source, scope: Scope) -> DescriptorSet:
         place = Place(source.file, source.line)
         raise RulesysError("this set has no descriptor", place, "Add one: loudness = energy()")
     return reader.result
+
+
+def _defined(statement: Syntax) -> list[str]:
+    if statement.kind == "loop":
+        return [name for inner in statement.parts[-1].parts for name in _defined(inner)]
+    return [statement.parts[0].text] if statement.kind in ("let", "define") else []
 
 
 @dataclass
@@ -111,7 +119,8 @@ class _Reader:
     def _members(self, name: Syntax, indices: Syntax | None) -> Iterator[str]:
         """Each name that `band[k in 1..30]` or `gap[i, j]` defines, with its variables bound."""
         parts = indices.parts if indices else ()
-        ranging = [p for p in parts if p.kind == "member" and p.parts[0].kind == "name"]
+        members = [part for part in parts if part.kind == "member" and not part.parts[1]]
+        ranging = [part for part in members if part.parts[0].kind == "name"]
         variables = [part.parts[0].parts[0] for part in ranging]
         domains = [self._domain(part.parts[3]) for part in ranging]
         plain = tuple(part.parts[0] if part in ranging else part for part in parts)
@@ -153,8 +162,7 @@ class _Reader:
         if not node or node.type.kind != "range" or node.type.unit:
             raise RulesysError("cannot loop over this", syntax.place, "Write 1..30 or [1, 3, 6].")
         low, high = (operators.whole_number(constant(v, NUMBER), syntax.place) for v in node.value)
-        if high - low > MAX_DESCRIPTORS:
-            self._count(MAX_STEPS + 1, syntax.place)
+        self._count(max(0, high - low), syntax.place)
         return [constant(float(value), NUMBER) for value in range(low, high + 1)]
 
     def _axiom(self, premise: Syntax, arrow: Syntax, conclusion: Syntax) -> None:

@@ -9,14 +9,15 @@ from rulesys.language.graph import Type
 
 @dataclass(frozen=True)
 class Takes:
-    """A parameter measured for each row. `kinds` are separated by spaces; `default` is source text.
+    """A parameter measured for each row. `kinds` are separated by spaces.
 
+    `default` is source text, or writes it from the call's options.
     The kind "series" accepts `x over ...`. With `many`, it takes every positional argument.
     """
 
     kinds: str = "number"
     unit: str | None = None
-    default: str | None = None
+    default: str | Callable[[dict[str, Any]], str] | None = None
     many: bool = False
 
 
@@ -38,7 +39,7 @@ class Builtin:
     `returns` is a type, or computes one from the arguments' types and the options, by name.
     `context` lists what else the function is handed by name: "rate" (Hz), "window" (samples),
     or "symbols" (those of its first argument, whose values are positions among them).
-    `window` (ms) is used in place of the set's, unless the call gives its own.
+    `window` (ms) is used in place of the set's, unless this call or one around it gives its own.
     """
 
     name: str

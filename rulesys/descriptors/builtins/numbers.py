@@ -14,14 +14,15 @@ PLAIN, FREQUENCY = Takes(unit=""), Takes(unit="Hz")
 
 
 def same_unit(given: dict[str, Any]) -> Type:
-    return Type("number", given["of"][0].unit)
+    return given["of"][0]
 
 
-builtin(same_unit, name="abs", of=Takes())(np.abs)
-builtin(same_unit, name="round", of=Takes())(np.rint)
-builtin(NUMBER, name="sqrt", of=PLAIN)(np.sqrt)
-builtin(NUMBER, name="exp", of=PLAIN)(np.exp)
-builtin(NUMBER, name="log", of=Takes())(np.log)
+# The cache knows a shipped function by its module, so NumPy's are wrapped.
+builtin(same_unit, name="abs", of=Takes())(lambda of: np.abs(of))
+builtin(same_unit, name="round", of=Takes())(lambda of: np.rint(of))
+builtin(NUMBER, name="sqrt", of=PLAIN)(lambda of: np.sqrt(of))
+builtin(NUMBER, name="exp", of=PLAIN)(lambda of: np.exp(of))
+builtin(NUMBER, name="log", of=Takes())(lambda of: np.log(of))
 builtin(Type("number", "dB"), of=PLAIN)(scales.decibels)
 builtin(Type("number", "mel"), of=FREQUENCY)(scales.mel)
 builtin(Type("number", "Bark"), of=FREQUENCY)(scales.bark)

@@ -34,7 +34,7 @@ def signal(
     rate: int,
     window: int,
 ) -> Array:
-    """The one function that reads audio: it is handed samples and positions, and takes no values."""
+    """The one function that reads audio: it is handed samples and positions, not values."""
     return framing.frames(
         audio, centres, framing.taper(taper, window), emphasis=emphasis, centred=centred
     )
@@ -42,9 +42,8 @@ def signal(
 
 @builtin(NUMBER, of=Takes(SAMPLES, default="signal()", many=True))
 def power(*parts: Array) -> Array:
-    return sum(np.einsum("fn,fn->f", part, part) for part in parts) / np.float32(
-        sum(p.shape[1] for p in parts)
-    )
+    squares = sum(np.einsum("fn,fn->f", part, part) for part in parts)
+    return np.asarray(squares) / np.float32(sum(part.shape[1] for part in parts))
 
 
 @builtin(DECIBELS, of=Takes(SAMPLES, default="signal()"))
@@ -61,12 +60,13 @@ def length(of: Array) -> Array:
 def crossings(of: Array) -> Array:
     """Half of Σ |sgn x(n) - sgn x(n-1)|: a step to or from exactly zero is half a crossing."""
     signs = (of > 0).view(np.int8) - (of < 0).view(np.int8)
-    return np.abs(signs[:, 1:] - signs[:, :-1]).sum(axis=1, dtype=np.int32) / np.float32(2)
+    steps = np.abs(signs[:, 1:] - signs[:, :-1]).sum(axis=1, dtype=np.int32)
+    return np.where(np.isnan(of[:, 0]), np.nan, steps / 2)
 
 
 @builtin(lambda given: vector(given["of"][0].size), of=Takes(SAMPLES, default="signal()"))
 def autocorrelation(of: Array) -> Array:
-    return periodicity.autocorrelation(of, of.shape[1])
+    return periodicity.autocorrelation(of.astype(np.float32, copy=False), of.shape[1])
 
 
 @builtin(NUMBER, of=Takes("vector", default="autocorrelation()"))

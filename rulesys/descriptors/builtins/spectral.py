@@ -24,7 +24,8 @@ def _within_reach(
     def check(given: dict[str, Any]) -> Type:
         low, high = given["range"]
         if not 0 <= low < min(high, given["rate"] / 2) - 1:
-            remedy = f"Give a rising range that starts below {given['rate'] // 2} Hz, or raise data.rate."
+            top = given["rate"] // 2
+            remedy = f"Give a rising range that starts below {top} Hz, or raise data.rate."
             raise RulesysError("this range holds no frequency of the signal", remedy=remedy)
         return kind if isinstance(kind, Type) else kind(given)
 

@@ -1,6 +1,8 @@
 """Statistics of a span's frames, of a vector's items, or of several numbers."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,10 @@ from rulesys.examples import units
 from rulesys.examples.arrays import Array, Series
 from rulesys.kernels import kernel
 from rulesys.language.graph import INSTANT, Type
+from rulesys.language.operators import shared_instant
 from rulesys.language.signatures import Option, Takes
 
-VALUES = Takes("series number vector signal", many=True)
+VALUES = Takes("series series:truth number vector signal", many=True)
 SPAN = Takes("series")
 SUM, MEAN, DEVIATION, LEAST, GREATEST = range(5)
 
@@ -26,7 +29,16 @@ def _shared_unit(given: dict[str, Any]) -> Type:
     if (spans and len(kinds) > 1) or (len(kinds) == 1 and not spans and not kinds[0].size):
         remedy = "Give one span (x over 20%..80%), or several numbers."
         raise RulesysError("there is nothing here to summarise as one", remedy=remedy)
-    return Type("number", kinds[0].unit, instant=all(kind.instant for kind in kinds))
+    return Type("number", kinds[0].unit, instant=shared_instant(kinds))
+
+
+def _total(given: dict[str, Any]) -> Type:
+    kind = _shared_unit(given)
+    return replace(kind, instant=math.nan if kind.instant else 0)
+
+
+def _spread(given: dict[str, Any]) -> Type:
+    return replace(_shared_unit(given), instant=0)
 
 
 def _summarise(reduce: Callable[[Array, Array], Array], values: tuple[Any, ...]) -> Array:
@@ -38,13 +50,17 @@ def _summarise(reduce: Callable[[Array, Array], Array], values: tuple[Any, ...])
     return np.where(np.isnan(np.einsum("fn->f", table)), np.float32(np.nan), result)
 
 
-def _register(name: str, reduce: Callable[[Array, Array], Array]) -> None:
-    builtin(_shared_unit, name=name, of=VALUES)(lambda *values: _summarise(reduce, values))
+def _register(
+    name: str,
+    reduce: Callable[[Array, Array], Array],
+    returns: Callable[[dict[str, Any]], Type] = _shared_unit,
+) -> None:
+    builtin(returns, name=name, of=VALUES)(lambda *values: _summarise(reduce, values))
 
 
-_register("sum", lambda values, offsets: _moments(values, offsets, SUM))
+_register("sum", lambda values, offsets: _moments(values, offsets, SUM), _total)
 _register("mean", lambda values, offsets: _moments(values, offsets, MEAN))
-_register("deviation", lambda values, offsets: _moments(values, offsets, DEVIATION))
+_register("deviation", lambda values, offsets: _moments(values, offsets, DEVIATION), _spread)
 _register("min", lambda values, offsets: _moments(values, offsets, LEAST))
 _register("max", lambda values, offsets: _moments(values, offsets, GREATEST))
 _register("median", lambda values, offsets: _quantiles(values, offsets, 0.5))

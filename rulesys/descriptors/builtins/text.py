@@ -21,7 +21,7 @@ def looked_up(codes: Array, table: list[Any] | tuple[float, ...]) -> Array:
 def _valid_pattern(given: dict[str, Any]) -> Type:
     try:
         re.compile(given["pattern"])
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise RulesysError(f"bad pattern: {error}", remedy="Write a regular expression.") from None
     return TRUTH
 

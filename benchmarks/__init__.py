@@ -1,0 +1,1 @@
+"""Speed beside peers, and the published accuracy. See README.md."""

@@ -1,0 +1,45 @@
+"""Time rulesys beside its peers, on the same input and one thread each."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+
+def main() -> int:
+    # BLAS reads these when NumPy is first imported.
+    threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+    os.environ.update(dict.fromkeys(threads, "1"), RULESYS_CACHE_MB="0")
+    from benchmarks import networks, processes, rules, signals
+    from benchmarks.runner import run
+
+    parser = ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("--orange", type=Path, help="a Python with Orange, librosa and pyAgrum")
+    parser.add_argument("--caspailleur", type=Path, help="a Python with caspailleur")
+    parser.add_argument(
+        "--hours",
+        type=lambda text: tuple(map(float, text.split(","))),
+        default="1,10",
+        help="the sizes that `scale` learns from (default: 1,10)",
+    )
+    jobs = {
+        "mfcc": signals.mfcc,
+        "wavelets": signals.wavelets,
+        "tracking": signals.tracking,
+        "mdl": networks.mdl,
+        "tan": networks.tan,
+        "cl": networks.cl,
+        "rules-frames": rules.on_frames,
+        "rules-letter": rules.on_letter,
+        "generators": rules.generators,
+        "implications": rules.implications,
+        "pipeline": processes.pipeline,
+        "formants": signals.formants,
+        "commands": processes.commands,
+        "specs": processes.specs,
+        "scale": processes.scale,
+    }
+    return run(parser, jobs)
+
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The published accuracy, measured through the command line."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from rulesys.corpus import audio, phones
+from rulesys.corpus.annotations.choice import ROUNDING
 from rulesys.corpus.segments import LABELS, TIMES, Segment, segment
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import read_sheet
@@ -49,10 +51,10 @@ class LabelTable:
         found = sorted(
             (self._segment(row, rate, fields) for row in self.rows[key]), key=lambda s: s["start"]
         )
-        labels = ["", *(each["label"] for each in found), ""]
-        return [
-            each | {"previous": labels[at], "next": labels[at + 2]} for at, each in enumerate(found)
-        ]
+        for before, after in pairwise(found):
+            if after["start"] - before["end"] < 1000 * ROUNDING:
+                before["next"], after["previous"] = after["label"], before["label"]
+        return found
 
     def _segment(self, row: int, rate: int, fields: Mapping[str, str | None]) -> Segment:
         scale = {"s": 1, "ms": 1000, "samples": rate}[self.labels.unit]
@@ -69,7 +71,8 @@ class LabelTable:
             )
         label = known[self.labels.label.lower()] or ""
         shown = phones.without_digits(label) if self.labels.digits == "drop" else label
-        return {"stress": phones.stress(label), **extra, **segment(start, end, shown, *point)}
+        context = {"stress": phones.stress(label), "previous": "", "next": ""}
+        return {**context, **extra, **segment(start, end, shown, *point)}
 
     def unclaimed(self) -> int:
         return sum(len(rows) for key, rows in self.rows.items() if key not in self.claimed)

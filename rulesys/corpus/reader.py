@@ -18,6 +18,7 @@ from rulesys.corpus.segments import (
     assemble,
     segment,
     segments_of,
+    unlabel_others_turns,
     with_gaps_filled,
 )
 from rulesys.corpus.settings import Data, Labels
@@ -98,6 +99,8 @@ class _Reader:
                 inside = with_gaps_filled(begun, sound.duration)
             own = {**known, **({"speaker": speaker} if speaker else {})}
             parts += [(Recording(file.name, sound, own), inside)] if inside else []
+        if self.frames and len(parts) > 1:
+            unlabel_others_turns([segments for _, segments in parts])
         return parts
 
     def _segments(

@@ -113,6 +113,18 @@ def with_gaps_filled(segments: list[Segment], duration: float) -> list[Segment]:
     return filled
 
 
+def unlabel_others_turns(speakers: list[list[Segment]]) -> None:
+    """In an interview, a pause on one tier is no silence if someone speaks during it."""
+    segments = [each for own in speakers for each in own]
+    pauses = [each for each in segments if each["label"].lower() in phones.PAUSES]
+    spoken = [each for each in segments if each["label"].lower() not in phones.PAUSES]
+    starts, ends = (sorted(each[edge] for each in spoken) for edge in ("start", "end"))
+    slack = 1000 * ROUNDING
+    for pause in pauses:
+        if bisect_right(starts, pause["end"] - slack) > bisect_right(ends, pause["start"] + slack):
+            pause["label"] = None
+
+
 def assemble(parts: list[tuple[Recording, list[Segment]]]) -> tuple[dict[str, Column], Array]:
     """Columns from every recording's segments, and each segment's recording."""
     owner = np.repeat(np.arange(len(parts), dtype=np.int32), [len(s) for _, s in parts])

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rulesys.corpus import phones
-from rulesys.corpus.settings import Data, Labels
+from rulesys.corpus.classes import classify
+from rulesys.corpus.settings import ClassMap, Data, Labels
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tabular import key_columns, table_corpus
 from rulesys.errors import RulesysError, listing, suggest
@@ -19,9 +20,11 @@ from rulesys.experiment.survey import survey
 from rulesys.language.printer import quoted
 from rulesys.spec.settings import Selection
 from rulesys.spec.shipped import class_map
+from rulesys.spec.validation import adapter
 
 TASKS = ("vowels", "phones", "frames")
 FEWEST = 8
+FEWEST_PHONES = 6
 
 
 @dataclass(frozen=True)
@@ -118,8 +121,8 @@ def _for_recordings(root: Path, written: str, task: str | None, target: str | No
         classes, about = "vowels" if task == "vowels" else "", f"each value of {target}"
     elif task == "frames":
         size = 6 if alphabet == "timit" else 4
-        parent, classes = f"frames-{size}", f"{alphabet}-{size}"
-        about = listing(class_map(classes))
+        parent = f"frames-{size}"
+        classes, about = _frame_classes(counts, alphabet, size)
     else:
         spoken = {label for label in counts if label.lower() not in phones.PAUSES}
         parent = task
@@ -157,6 +160,16 @@ def _layout_lines(data: Data, guesses: dict[str, str]) -> Iterator[str]:
     for key in ("speaker", "channel", "speakers", "target"):
         if value := getattr(data, key):
             yield _line(key, _word(value), guesses.get(key, ""))
+
+
+def _frame_classes(counts: Counter[str], alphabet: str, size: int) -> tuple[str, str]:
+    """A shipped map for phones. Other labels, such as speech and music, are classes already."""
+    (whole,) = adapter(ClassMap).validate_python([class_map(f"{alphabet}-6")])
+    known = classify(counts, whole)
+    if len(counts) > FEWEST_PHONES and sum(counts[label] for label in known) > counts.total() / 2:
+        return f"{alphabet}-{size}", listing(class_map(f"{alphabet}-{size}"))
+    own = (f"{_word(label)}: [{_word(label)}]" for label in sorted(counts))
+    return "{" + ", ".join(["'(blank)': ['']", *own]) + "}", "each label, and blank stretches"
 
 
 def _listed(counts: Counter[str], labels: set[str], task: str, root: Path) -> tuple[str, str]:

@@ -100,27 +100,30 @@ def _some(items: list[Path]) -> list[Path]:
 
 
 def _speakers(found: Survey, names: list[str]) -> None:
-    def speakers(pattern: str) -> list[str]:
-        matches = [paths.path_fields(name, pattern) for name in names]
-        return [match["speaker"] or "" for match in matches if match] if all(matches) else []
-
-    folders = [str(PurePosixPath(name).parent) for name in names]
-    pattern = None
-    reason = "one speaker a folder" if len(set(folders)) > 1 else "no sign of several speakers"
-    if speakers(_TIMIT):
-        pattern, reason = _TIMIT, "TIMIT's folder names"
-    for prefix in _PREFIXES if not pattern else ():
-        named = speakers(prefix)
-        count, pairs = len(set(named)), len(set(zip(named, folders, strict=False)))
-        # A prefix that is the folder's name, or part of it, joins folders (chapters, sessions).
-        in_folder = all(n in folder.split("/") for n, folder in zip(named, folders, strict=False))
-        joins = in_folder and count < len(set(folders))
-        divides = len(set(folders)) < 4 and pairs == count > len(set(folders))
-        if 1 < count <= len(names) / 2 and (joins or divides):
-            pattern, reason = prefix, "the start of each file's name"
-            break
+    several = len({PurePosixPath(name).parent for name in names}) > 1
+    reason = "one speaker a folder" if several else "no sign of several speakers"
+    pattern: str | None = _TIMIT
+    if _matched(names, _TIMIT):
+        reason = "TIMIT's folder names"
+    elif pattern := next((p for p in _PREFIXES if _names_speakers(_matched(names, p))), None):
+        reason = "from each file's name"
     found.data = replace(found.data, fields=pattern)
     found.guesses["fields"] = f"speakers: {reason}"
+
+
+def _matched(names: list[str], pattern: str) -> list[tuple[str | None, PurePosixPath]]:
+    """Each file's speaker and folder, if the pattern fits all but a few strays."""
+    matches = ((paths.path_fields(name, pattern), name) for name in names)
+    pairs = [(match["speaker"], PurePosixPath(name).parent) for match, name in matches if match]
+    return pairs if len(pairs) >= 0.9 * len(names) else []
+
+
+def _names_speakers(pairs: list[tuple[str | None, PurePosixPath]]) -> bool:
+    """Whether prefixes join a speaker's folders (chapters, sessions), or divide a few folders."""
+    speakers, folders = len({who for who, _ in pairs}), len({folder for _, folder in pairs})
+    joins = speakers < folders and all(who in folder.parts for who, folder in pairs)
+    divides = folders < 4 and len(set(pairs)) == speakers > folders
+    return 1 < speakers <= len(pairs) / 2 and (joins or divides)
 
 
 def _annotations(
@@ -152,7 +155,9 @@ def _layouts(
     by_stem: dict[str, list[Path]] = {}
     for path in others:
         if path.suffix[1:].lower() in order:
-            by_stem.setdefault(path.stem.lower(), []).append(path)
+            # Some tools add to the name: take1-palign.TextGrid, take1.wav.lab.
+            for stem in {path.stem, re.sub(r"[-_.][^\W\d_]+$", "", path.stem)}:
+                by_stem.setdefault(stem.lower(), []).append(path)
     shared = [path for path in others if path.suffix.lower() == ".ctm"][:20]
     layouts: dict[Labels, list[tuple[Path, Path]]] = {}
     for sound in sounds:
@@ -165,10 +170,11 @@ def _layouts(
             if path.stem.lower() != sound.stem.lower():
                 layouts.setdefault(Labels(path=paths.name_of(path, root)), []).append((sound, path))
 
-    def rank(labels: Labels) -> tuple[bool, int, int]:
-        pairs = layouts[labels]
+    def rank(labels: Labels) -> tuple[bool, int, int, bool]:
+        pairs, path = layouts[labels], labels.path or ""
         extension = pairs[0][1].suffix[1:].lower()
-        return "{" not in (labels.path or "{"), -len(pairs), order.index(extension)
+        is_shared = bool(path) and "{stem}" not in path
+        return is_shared, -len(pairs), order.index(extension), bool(path)
 
     return [(labels, layouts[labels]) for labels in sorted(layouts, key=rank)]
 
@@ -188,11 +194,13 @@ def _take_annotations(found: Survey, labels: Labels, files: list[list[Tier]], su
 
 def _layout(sound: Path, annotation: Path, root: Path) -> Labels:
     """How to get from a recording to its annotation, in a form that other recordings may share."""
+    ending = annotation.name[len(sound.stem) :]
     if annotation.parent == sound.parent:
-        return Labels(extension=annotation.suffix[1:])
+        plain = ending == annotation.suffix
+        return Labels(extension=ending[1:]) if plain else Labels(path="{folder}/{stem}" + ending)
     own, theirs = sound.parent.relative_to(root).parts, annotation.parent.relative_to(root).parts
     steps = [f"{{folder{own.index(part) + 1}}}" if part in own else part for part in theirs]
-    return Labels(path="/".join([*steps, "{stem}" + annotation.suffix]))
+    return Labels(path="/".join([*steps, "{stem}" + ending]))
 
 
 def _phone_tier(tiers: list[Tier]) -> str:

@@ -21,7 +21,8 @@ Grids = dict[str, dict[str, str]]
 
 def written_out(learners: dict[str, Any]) -> tuple[dict[str, Any], Grids]:
     """One learner for each cell of each grid, and the cell that each came from."""
-    result, cells = {}, {}
+    result: dict[str, Any] = {}
+    cells: Grids = {}
     for pattern, settings in learners.items():
         if not isinstance(settings, dict):
             raise RulesysError(

@@ -60,7 +60,7 @@ def _located(
         else:
             continue
         path.append(str(step))
-        value = value[step]  # type: ignore[index]
+        value = value[step]
     return tuple(path), place
 
 

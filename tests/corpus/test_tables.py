@@ -40,6 +40,7 @@ SPELLINGS = [
     CSV.replace(",", ";").replace(".", ","),
     CSV.replace(",", ";").replace(".", ",").replace("1280", "1\u202f280"),
     "vowel      F1  id\né       400.5  01\ni     1280.25  02\nNA  --undefined--  1\n",
+    'The "hid", "hood set of vowels\n"vowel" "F1" "id"\né 400.5 01\ni 1280.25 02\nNA "" 1\n',
     *(CSV.replace(",,", f",{marker},") for marker in ("?", "NA", "NaN", "#N/A")),
 ]
 

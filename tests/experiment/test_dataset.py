@@ -125,6 +125,20 @@ def test_an_interview_keeps_its_speakers_apart(tmp_path):
     assert chosen(dataset, "previous") == ["", "S", "", "IY1"]
 
 
+def test_frames_of_another_speakers_turn_are_no_silence(tmp_path):
+    record(tmp_path / "talk.wav", Al=[(0.2, 0.4, "a")], Bo=[(0.6, 0.8, "b")])
+    frames, classes = {"unit": "frame", "every": "100 ms"}, {"pause": [""], "speech": "a b"}
+    dataset = read(tmp_path, frames, labels={"tier": "{speaker}"}, classes=classes)
+    assert dataset.rows.time[dataset.classes == 0].tolist() == [100, 800, 900]
+
+
+def test_neighbours_in_a_table_of_labels_must_touch(corpus):
+    rows = "file,start,end,label\nslow,0.1,0.2,b\nslow,0,0.1,a\nslow,0.5,0.6,c\n"
+    (corpus / "labels.csv").write_text(rows)
+    dataset = read(corpus, labels={"table": "labels.csv"})
+    assert (chosen(dataset, "previous"), chosen(dataset, "next")) == (["", "a", ""], ["b", "", ""])
+
+
 def test_everything_left_out_is_counted(corpus):
     record(corpus / "bare.wav")
     record(corpus / "long.wav", phones=[(0, 0.5, "S"), (0.5, 2, "SH")])

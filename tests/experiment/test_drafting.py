@@ -78,6 +78,7 @@ VOWELS = dict.fromkeys(ARPABET[:8], 12)
         ("rec {who} {take}.wav", "rec {who} {take}.textgrid", as_grid),
         ("{who}/{take}/{who}-{n}.wav", "{who}/{take}/{who}-{n}.TextGrid", as_grid),
         ("TRAIN/DR1/{timit}/SA{take}.WAV", "TRAIN/DR1/{timit}/SA{take}.PHN", as_lines(16000)),
+        ("{who}/{take}.wav", "{who}/{take}-palign.TextGrid", as_grid),
         ("{n}.wav", "{n}.TextGrid", with_tier("{} - phones")),
         ("{who}/{take}.wav", "{who}/{take}.TextGrid", with_tier("auto_phones")),
     ],
@@ -111,6 +112,18 @@ def test_one_file_of_labels(speech, cli, tmp_path, name, header, row):
     ]
     (tmp_path / "c" / name).write_text(header + "".join(rows))
     assert found(cli, "c") == (6, VOWELS)
+
+
+def test_a_stray_recording_does_not_hide_the_speakers(speech, cli, tmp_path):
+    lay_out(speech, tmp_path / "c", "{who}_{n}.wav", "{who}_{n}.TextGrid")
+    shutil.copy(tmp_path / "c/f02_0.wav", tmp_path / "c/test.wav")
+    assert found(cli, "c") == (6, VOWELS)
+
+
+def test_frames_whose_labels_are_no_phones(speech, cli, tmp_path):
+    names = dict.fromkeys(ARPABET[:8], "V") | dict.fromkeys(ARPABET[8:], "U")
+    lay_out(speech, tmp_path / "c", "{who}/{n}.wav", "{who}/{n}.TextGrid", in_alphabet(names))
+    assert list(found(cli, "c", "--task", "frames")[1]) == ["(blank)", "U", "V"]
 
 
 def test_a_folder_for_each_class(speech, cli, tmp_path):
@@ -156,6 +169,16 @@ def test_a_french_spreadsheet(cli, tmp_path):
     assert (report["speakers"], report["classes"]) == (3, {"u": 15, "é": 15})
     assert report["results"][0]["accuracy"] == 1
     assert "`F1 (Hz)`" in cli("rules", "runs/spec/rules.json", "--text").out
+
+
+def test_another_table_is_matched_by_column_name(cli, tmp_path):
+    rows = (f"{n % 2 * 50 + n % 7},{'xy'[n % 2]},{'ab'[n % 2]}\n" for n in range(40))
+    (tmp_path / "t.csv").write_text("F1,context,vowel\n" + "".join(rows))
+    (tmp_path / "other.csv").write_text("vowel,context,F1\na,x,2\nb,unseen,53\n")
+    cli("init", "t.csv")
+    cli("learn", "spec.yaml", "--only", "network")
+    ran = cli("evaluate", "runs/spec/network.json", "--data", "other.csv", "--json")
+    assert json.loads(ran.out)["results"][0]["accuracy"] == 1
 
 
 def test_no_file_is_replaced_without_force(speech, cli, tmp_path):

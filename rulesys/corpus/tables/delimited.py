@@ -12,6 +12,7 @@ from rulesys.files import read_text
 
 # In order of preference: semicolons go with decimal commas, so they are tried before commas.
 _SEPARATORS = "\t;,| "
+_ALIGNED = re.compile(r'"((?:[^"]|"")*+)"(?!\S)|(\S+)')
 
 
 def read(path: Path, sheet: str | None) -> Sheet:
@@ -25,14 +26,22 @@ def read(path: Path, sheet: str | None) -> Sheet:
         return (width > 1) * count / max(1, len(lines)) * (0.6 if separator == " " else 1)
 
     separator = max(_SEPARATORS, key=regularity)
-    return sheet_of(
-        path, _split(text, separator, path, strict=True), "," if separator == ";" else None
+    lines = _split(text, separator, path, strict=True)
+    return sheet_of(path, lines, "," if separator == ";" else None)
+
+
+def _aligned(text: str) -> list[Line]:
+    """A line at a time, since prose above the columns may use quotes freely."""
+    rows = (
+        [unguarded(bare or quoted.replace('""', '"')) for quoted, bare in _ALIGNED.findall(line)]
+        for line in text.split("\n")
     )
+    return [(number, cells) for number, cells in enumerate(rows, 1) if cells]
 
 
 def _split(text: str, separator: str, path: Path, strict: bool) -> list[Line]:
     if separator == " ":
-        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+        return _aligned(text)
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
     )

@@ -17,6 +17,8 @@ def read(path: Path, sheet: str | None) -> Sheet:
         raise RulesysError(
             f"cannot read this Parquet file ({error})", path, "Export it again."
         ) from None
+    if not table.num_rows or not table.num_columns:
+        raise RulesysError("the table has no rows", path, "Export it again.")
     cells = {
         tidy(name): ["" if value is None else tidy(str(value)) for value in values]
         for name, values in table.to_pydict().items()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -110,7 +111,20 @@ class _Parcel:
     function: Callable[[Any, Any], Any] | None = None
 
     def __call__(self, shared: Any = None) -> Any:
-        return self.function(shared, self.value) if self.function else self.value
+        if self.function is None:
+            return self.value
+        # The limit is left in place: the worker's other threads may be in the middle of a task.
+        _one_blas_thread()
+        return self.function(shared, self.value)
+
+
+def _one_blas_thread() -> Any:
+    """BLAS rounds differently on several threads, and they would compete with ours.
+
+    SciPy has its own copy, which can be limited only once it is loaded.
+    """
+    import_module("scipy.linalg")
+    return threadpool_limits(1)
 
 
 @contextmanager
@@ -123,7 +137,7 @@ def hire(
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     client = _connect(scheduler) if scheduler else None
     try:
-        with threadpool_limits(1):
+        with _one_blas_thread():
             yield Workers(jobs or cores or 1, progress, client)
     finally:
         if client:

@@ -95,6 +95,9 @@ def keys_below(kind):
     "kind", [Data, Selection, Evaluation, Harness, *LEARNERS.values()], ids=lambda k: k.__name__
 )
 def test_every_key_of_a_spec_has_an_entry(kind):
-    first_cells = re.findall(r"^\|([^|]*)\|", read(DOCS / "spec.md"), re.MULTILINE)
-    entries = set(re.findall(r"`(?:\w+\.)*(\w+)`", " ".join(first_cells)))
-    assert keys_below(kind) - entries == set()
+    """An entry is a table's row that begins with the key, or a sentence that does."""
+    page = read(DOCS / "spec.md")
+    first_cells = re.findall(r"^\|([^|]*)\|", page, re.MULTILINE)
+    first_words = re.findall(r"(?:\n\n|\.\s)(`[^`]+`)", page)
+    entries = re.findall(r"`(?:\w+\.)*(\w+)`", " ".join(first_cells + first_words))
+    assert keys_below(kind) - set(entries) == set()

@@ -21,6 +21,7 @@ window 25 ms every 10 ms
 centre = mean(moments().centre over 20%..80%)
 low = relative(mean(band(0 Hz..600 Hz) over 20%..80%), to: speaker)
 """
+SETTINGS = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1", "OPENBLAS_NUM_THREADS": "2"}
 
 
 def test_results_keep_their_order_and_progress_is_told():
@@ -69,7 +70,7 @@ class Cluster:
                 [*command, "--scheduler-file", "scheduler.json"],
                 cwd=self.folder,
                 stderr=log,
-                env=os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"},
+                env=os.environ | SETTINGS,
             )
         self.processes.append(process)
 
@@ -142,6 +143,19 @@ def test_a_cluster_gives_the_local_results(cluster, spec, speech, cli):
     assert all(executed.values())
     model = rulesys.load("here/rules.json")
     assert model.predict(speech, scheduler=cluster.address).labels == model.predict(speech).labels
+
+
+def test_tasks_have_one_blas_thread_wherever_they_run(cluster):
+    def threads(shared, item):
+        import scipy.linalg  # noqa: F401
+        from threadpoolctl import threadpool_info
+
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    cluster.have(2)
+    for address in None, cluster.address:
+        with hire(2, address) as crew:
+            assert list(crew.map(threads, None, [0, 1])) == [{1}, {1}]
 
 
 def test_bad_input_on_a_worker_is_still_a_message(cluster, spec, cli):

@@ -16,7 +16,7 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 from rulesys.experiment import exports
 from rulesys.experiment.applying import Application, apply_to, evaluate
-from rulesys.experiment.explanation import _row, explain_row, seconds
+from rulesys.experiment.explanation import explain_row, row_at, seconds
 from rulesys.experiment.inputs import Guidance, audio_dataset
 from rulesys.experiment.prediction import (
     Prediction,
@@ -128,7 +128,7 @@ class Model(Shown):
         place = Path(source) if isinstance(source, str | PathLike) else Path("input")
         with hire() as workers:
             (bound,) = self._bound([source], rate, hints, workers)
-            return Reasons(explain_row(bound, _row(bound, place, seconds(at), row), workers))
+            return Reasons(explain_row(bound, row_at(bound, place, seconds(at), row), workers))
 
     def evaluate(
         self,

@@ -6,5 +6,5 @@ examples:
 descriptors:
   cues: {file: phones}
 learners:
-  rules: {type: charade}
+  rules: {type: charade, blur: 0.3}
   network: {type: bayes, structure: tan-cmi, nodes: gaussian}

@@ -91,16 +91,18 @@ class Charade:
             fit = Fit(drawn.classes, len(names), importance * ~held, ridge)
             return Growth(search, fit, kinds, self.min_support * copies, rng)
 
-        most, ridge = self.max_rules or WEIGHTED_RULES, self.ridge or RIDGE
-        if self.stop_early and len(examples) >= FEWEST_TO_HOLD_OUT:
-            held_out = [
-                np.tile(np.isin(np.arange(len(examples)), fold.test), copies)
-                for fold in inner_folds(examples)
-            ]
-            tune = self.ridge is None and len(held_out) > 1
-            most, ridge = best_settings(growth, held_out, RIDGES if tune else (ridge,), most)
-        final = growth(np.zeros(len(drawn), bool), ridge)
-        terms, fit = final.learn(most, self.effort) if most else [], final.fit
+        most, nobody = self.max_rules or WEIGHTED_RULES, np.zeros(len(drawn), bool)
+        final = growth(nobody, self.ridge or RIDGE)
+        terms = final.add([], most)
+        certain = final.count_certain(terms)
+        if self.stop_early and certain < most / 2 and len(examples) >= FEWEST_TO_HOLD_OUT:
+            rows = np.arange(len(examples))
+            held_out = [np.tile(np.isin(rows, fold.test), copies) for fold in inner_folds(examples)]
+            ridges = (self.ridge,) if self.ridge else RIDGES
+            most, ridge = best_settings(growth, held_out, ridges, certain, most)
+            final = growth(nobody, ridge)
+            terms = final.add([], most)
+        terms, fit = final.improve(terms, most, self.effort), final.fit
         rules = [
             Rule(
                 tuple(codings[at].condition(*rest) for at, *rest in term.premise),

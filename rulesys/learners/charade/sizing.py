@@ -22,6 +22,7 @@ def best_settings(
     growth: Callable[[Array, float], Growth],
     held_out: Sequence[Array],
     ridges: Sequence[float],
+    fewest: int,
     most: int,
 ) -> tuple[int, float]:
     """The number of rules and the ridge with the least Brier score over some inner folds.
@@ -33,7 +34,7 @@ def best_settings(
         growths = [growth(held, ridge) for held in held_out]
         grown: list[list[Term]] = [[] for _ in growths]
         curve: list[float] = []
-        for size in ladder(most):
+        for size in sorted({max(fewest, size) for size in ladder(most)}):
             for each, terms in zip(growths, grown, strict=True):
                 each.fit.settle(each.add(terms, size), 2)
             curve.append(sum(g.fit.brier(held) for g, held in zip(growths, held_out, strict=True)))

@@ -19,9 +19,8 @@ class Growth:
     min_rows: int
     rng: np.random.Generator
 
-    def learn(self, most: int, effort: int) -> list[Term]:
+    def improve(self, terms: list[Term], most: int, effort: int) -> list[Term]:
         """Each round of `effort` adds spare rules, and keeps the best of the old and the new."""
-        terms = self.add([], most)
         for _ in range(effort):
             self._polish(terms)
             terms = self._prune(self.add(terms, most + max(2, most // 4)), most)
@@ -65,6 +64,11 @@ class Growth:
                 self.fit.settle(terms)
                 settled = len(terms)
         return terms
+
+    def count_certain(self, terms: list[Term]) -> int:
+        """How many rules gain more than picking their conditions out of all could by chance."""
+        nats = np.log(2 * self.search.shapes[:, 0].sum() + 1)
+        return sum(self.fit.worth(term) > nats * len(term.premise) for term in terms)
 
     def _polish(self, terms: list[Term]) -> None:
         """Take each rule out in turn, and put back the best one near it."""

@@ -16,7 +16,7 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 from rulesys.experiment import exports
 from rulesys.experiment.applying import Application, apply_to, evaluate
-from rulesys.experiment.explanation import explain_row, row_at, seconds
+from rulesys.experiment.explanation import explain, explain_row, row_at, seconds
 from rulesys.experiment.inputs import Guidance, audio_dataset
 from rulesys.experiment.prediction import (
     Prediction,
@@ -38,7 +38,7 @@ SAMPLES = Path("samples")
 
 
 class Hints(TypedDict, total=False):
-    """The options that the commands `predict` and `explain` share."""
+    """What may be said about new audio, as by the options of `rulesys predict`."""
 
     speaker: str
     labels: Location
@@ -47,6 +47,7 @@ class Hints(TypedDict, total=False):
     every_interval: bool
     events: bool
     within: str | Sequence[str]
+    skip_bad_files: bool
 
 
 def _guidance(hints: Hints) -> Guidance:
@@ -107,9 +108,15 @@ class Model(Shown):
         **hints: Unpack[Hints],
     ) -> Predictions:
         """Label a file, a folder, a list of them, a data frame, or samples at `rate` Hz."""
-        sources = source if isinstance(source, list) else [source]
-        with hire(jobs, scheduler) as workers:
-            bound = self._bound(sources, rate, hints, workers)
+        sources, guidance = source if isinstance(source, list) else [source], _guidance(hints)
+        if not sources:
+            raise RulesysError("there is nothing to label", remedy="Give at least one file.")
+        with hire(jobs, scheduler) as workers, ExitStack() as stack:
+            if isinstance(source, np.ndarray) or rate is not None:
+                bound = [self._on_samples(source, rate, guidance, workers)]
+            else:
+                paths = [stack.enter_context(as_path(each)) for each in sources]
+                bound = applications(self._trained, paths, guidance, workers)
             parts = [part for each in bound for part in predictions_of(each, workers)]
         notes = dict.fromkeys(note for each in bound for note in each.dataset.notes)
         files = [Path(each) for each in sources if isinstance(each, str | PathLike)]
@@ -122,13 +129,22 @@ class Model(Shown):
         *,
         at: float | str | None = None,
         row: int | None = None,
+        against: str | None = None,
         **hints: Unpack[Hints],
     ) -> Reasons:
-        """Why one moment (`at`, in seconds) or one row (counted from 1) gets its class."""
-        place = Path(source) if isinstance(source, str | PathLike) else Path("input")
+        """Why one moment (`at`, in seconds) or one row (counted from 1) gets its class.
+
+        The winner is set against the runner-up, or against the class `against`.
+        """
+        trained, guidance, moment = self._trained, _guidance(hints), seconds(at)
         with hire() as workers:
-            (bound,) = self._bound([source], rate, hints, workers)
-            return Reasons(explain_row(bound, row_at(bound, place, seconds(at), row), workers))
+            if isinstance(source, np.ndarray) or rate is not None:
+                exports.check_class(trained, against)
+                bound = self._on_samples(source, rate, guidance, workers)
+                chosen = row_at(bound, SAMPLES, moment, row)
+                return Reasons(explain_row(bound, chosen, workers, against))
+            with as_path(source) as path:
+                return Reasons(explain(trained, path, moment, row, guidance, workers, against))
 
     def evaluate(
         self,
@@ -157,23 +173,17 @@ class Model(Shown):
     def _view(self) -> Iterable[RenderableType]:
         return model_view(self._trained)
 
-    def _bound(
-        self, sources: Sequence[Input], rate: int | None, hints: Hints, workers: Workers
-    ) -> list[Application]:
-        trained, guidance = self._trained, _guidance(hints)
-        if not sources:
-            raise RulesysError("there is nothing to label", remedy="Give at least one file.")
-        if len(sources) == 1 and isinstance(sources[0], np.ndarray):
-            if not trained.reads_audio:
-                remedy = "Give it a data frame with the same column names."
-                raise RulesysError("this model was learned from a table", remedy=remedy)
-            audio, named = as_audio(sources[0], rate), {SAMPLES.absolute(): SAMPLES}
-            return [apply_to(trained, audio_dataset(trained, named, guidance, workers, audio))]
-        if rate is not None:
-            raise RulesysError("only an array of samples takes a rate", remedy="Leave it out.")
-        with ExitStack() as stack:
-            paths = [stack.enter_context(as_path(source)) for source in sources]
-            return applications(trained, paths, guidance, workers)
+    def _on_samples(
+        self, samples: object, rate: int | None, guidance: Guidance, workers: Workers
+    ) -> Application:
+        if not isinstance(samples, np.ndarray):
+            raise RulesysError("only a NumPy array takes a rate", remedy="Leave the rate out.")
+        if not self._trained.reads_audio:
+            remedy = "Give it a data frame with the same column names."
+            raise RulesysError("this model was learned from a table", remedy=remedy)
+        audio, named = as_audio(samples, rate), {SAMPLES.absolute(): SAMPLES}
+        dataset = audio_dataset(self._trained, named, guidance, workers, audio)
+        return apply_to(self._trained, dataset)
 
 
 def load(path: Location) -> Model:

@@ -25,7 +25,7 @@ from rulesys.learners.charade.lattice import Bounds, explore
 from rulesys.learners.charade.vocabulary import conditions_of
 
 # Twenty-six classes need more than a page of rules: JRip and PART make hundreds.
-LETTER = Charade(max_rules=500, effort=0)
+LETTER = Charade(max_rules=400, effort=0)
 Links = list[tuple[set[int], set[int]]]
 
 
@@ -132,6 +132,6 @@ def implications(setting: Setting) -> Iterator[Row]:
     same = _follow(found, expected) and _follow(expected, found)
     check = (
         same,
-        f"{len(found):,} implications against {len(expected):,}; each set proves the other",
+        f"{len(found):,} implications against {len(expected):,}, compared by chaining",
     )
     yield race("Implications, mushroom at 10%", ours, "caspailleur", theirs, 20, check)

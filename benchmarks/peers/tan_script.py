@@ -10,7 +10,7 @@ import pandas as pd
 import pyagrum
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess.discretize import EntropyMDL
-from pyagrum.skbn import BNClassifier
+from pyagrum.skbn import createBNClassifier
 from sklearn.model_selection import GroupKFold
 
 pyagrum.setNumberOfThreads(1)
@@ -40,7 +40,7 @@ for train, test in GroupKFold(5).split(values, classes, speakers):
     codes = pd.DataFrame(
         {f"x{at}": np.searchsorted(own, values[:, at]) for at, own in enumerate(cuts) if len(own)}
     )
-    network = BNClassifier(
+    network = createBNClassifier(
         learningMethod="TAN", prior="Smoothing", priorWeight=0.1, discretizationThreshold=256
     )
     network.fit(codes.iloc[train], classes[train])

@@ -14,7 +14,6 @@ from rulesys.examples.table import Examples
 from rulesys.learners.design import Axis, fit_axes, matrix
 from rulesys.learners.protocol import IMPOSSIBLE, Model
 
-
 # Listing the classifiers imports all of scikit-learn, which two threads cannot do at once.
 _IMPORTING = threading.Lock()
 

@@ -30,7 +30,8 @@ class References(Model):
     axes: tuple[Axis, ...] = ()
 
     def __post_init__(self) -> None:
-        require(self.classes.ndim == 1 and np.ndim(self.frames) + bool(self.spans), "references")
+        stored = self.spans is not None or (self.frames is not None and self.frames.ndim > 0)
+        require(stored and self.classes.ndim == 1, "references")
         require(0 < len(self.origins) == len(self._stored) == len(self.classes), "references")
 
     @property

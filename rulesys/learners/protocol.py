@@ -12,7 +12,7 @@ from rulesys.examples.table import Examples
 
 Count = Annotated[int, Ge(1)]
 IMPOSSIBLE = -1e9
-"""The score of a class that cannot be chosen. It is finite so that scores can be added and saved."""
+"""The score of a class that cannot be chosen: finite, so that scores can be added and saved."""
 
 
 @dataclass(frozen=True, eq=False)

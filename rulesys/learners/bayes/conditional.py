@@ -26,7 +26,7 @@ class Objective:
         self.start = np.vstack([tables.entries, log_prior])
         lengths = np.repeat(tables.sizes, np.diff(tables.offsets) // tables.sizes)
         self.firsts, self.lengths = np.cumsum(lengths) - lengths, lengths
-        # A row reads the prior and a cell of each table; a spare cell of zeros where one is missing.
+        # A row reads the prior and a cell of each table, or a spare cell of zeros for a gap.
         spare = len(self.start)
         self.cells = np.full((codes.shape[1], len(codes) + 1), spare - 1, np.uint32)
         for node, parent in enumerate(tables.parents):
@@ -49,7 +49,7 @@ class Objective:
         return np.vstack([entries, np.zeros(entries.shape[1])])
 
     def _sums(self, cells: Array) -> Array:
-        """Each cell's sum over its own distribution: over x in a table, over classes in the prior."""
+        """Each cell's sum over its distribution: over x in a table, over classes in the prior."""
         within = np.repeat(np.add.reduceat(cells[:-1], self.firsts), self.lengths, axis=0)
         return np.vstack([within, np.full(cells.shape[1], cells[-1].sum())])
 

@@ -31,7 +31,7 @@ class Gaussians:
         require(all(0 <= p < at for at, own in enumerate(self.parents) for p in own), "parents")
 
     def terms(self, examples: Examples) -> Array:
-        """log p(x | the known nodes before it, class), [rows, nodes, classes]; 0 where x is missing."""
+        """log p(x | known nodes before it, class), [rows, nodes, classes]; 0 if x is missing."""
         values = np.column_stack([examples.values(name) for name in self.descriptors]).astype(float)
         terms = np.zeros((*values.shape, len(self.means)))
         gaps = np.packbits(np.isnan(values), axis=1)

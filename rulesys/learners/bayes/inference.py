@@ -42,7 +42,7 @@ class Tables:
         return self._run(codes, np.zeros(len(self.sizes), np.int64))[:, 0]
 
     def terms(self, codes: Array) -> Array:
-        """The same by node, [rows, nodes, classes]. What lies below a missing node is credited to it."""
+        """The same as [rows, nodes, classes]. A missing node is credited with what lies below."""
         return self._run(codes, np.arange(len(self.sizes)))
 
     def _run(self, codes: Array, slots: Array) -> Array:

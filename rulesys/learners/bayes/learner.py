@@ -139,7 +139,7 @@ class Bayes:
 
 
 def _contributions(network: Network, examples: Examples) -> dict[str, float]:
-    """How far each descriptor's term favours the right class over the strongest rival, on average."""
+    """How far each descriptor's term favours the right class over its rivals, on average."""
     sample = examples.take(slice(None, None, max(1, len(examples) // 1000)))
     terms, rows = network.terms(sample), np.arange(len(sample))
     scores = terms.sum(axis=1) + network.log_prior

@@ -19,7 +19,7 @@ _BLOCK_CELLS = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class Discrete:
-    """`parent` is an earlier node's position; `table` is log P(x | parent, class) in that order of axes."""
+    """`parent` is an earlier node's position. `table` holds logs, [parent, x, class]."""
 
     coding: Coding
     parent: int
@@ -28,7 +28,7 @@ class Discrete:
 
 @dataclass(frozen=True, eq=False)
 class Network(Model):
-    """`contributions` are each descriptor's mean evidence for the right class in training, in nats."""
+    """`contributions` are each descriptor's mean evidence for the right class, in nats."""
 
     log_prior: Doubles
     nodes: tuple[Discrete, ...]

@@ -1,4 +1,4 @@
-"""Counting, and maximum-likelihood tables. A table is log P(x | parent, class), [parent, x, class]."""
+"""Counts, and maximum-likelihood tables of log P(x | parent, class), as [parent, x, class]."""
 
 from dataclasses import dataclass
 

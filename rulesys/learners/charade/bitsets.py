@@ -1,4 +1,4 @@
-"""Sets of examples as bits, and Charade's maps between them and conjunctions (Caraty et al., §4.2)."""
+"""Sets of examples as bits, and the maps between them and conjunctions (Caraty et al., §4.2)."""
 
 from collections.abc import Iterator, Sequence
 
@@ -39,7 +39,7 @@ def extents(conditions: Sequence[Condition], examples: Examples) -> Array:
 
 
 def gamma(bits: Array, premises: Array) -> Array:
-    """γ: the examples that meet each conjunction. A premise is a row of positions, padded with -1."""
+    """γ: the examples that meet each premise, a row of positions padded with -1."""
     covered = bits[premises[:, 0]]
     for positions in premises.T[1:]:
         covered &= bits[positions]

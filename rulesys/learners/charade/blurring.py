@@ -1,4 +1,4 @@
-"""Noisy copies of few examples, so that a threshold settles between classes and not beside a point."""
+"""Noisy copies of few examples, so that thresholds settle between classes, not beside points."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ def blurred(examples: Examples, blur: float, rng: np.random.Generator) -> tuple[
     """Copies of every example, and how many of each; the examples themselves if they are many.
 
     A copy is drawn toward its class's mean and given noise of its class's covariance, so that a
-    share `blur`² of the variance is new and the total is kept. Symbols and gaps are copied as they are.
+    share `blur`² of the variance is new and the total is kept. Symbols and gaps are only copied.
     """
     copies = min(MOST_COPIES, ROWS // len(examples))
     numbers = [name for name, column in examples.columns.items() if column.symbols is None]

@@ -48,7 +48,9 @@ def implications(
         ):
             left = tuple(conditions[at] for at in premise[::-1] if at >= 0)
             learned.append(
-                Implication(left, tuple(conditions[at] for at in np.flatnonzero(end)), support)
+                Implication(
+                    left, tuple(conditions[at] for at in np.flatnonzero(end).tolist()), support
+                )
             )
     return tuple(learned)
 

@@ -7,6 +7,7 @@ Vertices are taken in the order of binary counting, so that sub-conjunctions alw
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def _refuse_past(bounds: Bounds, tally: Array) -> None:
         if reached > limit:
             remedy = (
                 f"Raise min_support (now {bounds.min_support}), lower max_length (now "
-                f"{bounds.max_length}), use fewer descriptors or vote: weighted, or raise {setting}."
+                f"{bounds.max_length}), use fewer descriptors, or raise {setting}."
             )
             raise RulesysError(f"the search would {what.format(limit)}", remedy=remedy)
 
@@ -117,7 +118,7 @@ def _descend(
             at = (at + 1) & mask
         return at
 
-    def ones(word: np.uint64) -> np.int64:
+    def ones(word: Any) -> Any:
         # The compiler turns this into the processor's own instruction.
         word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))
         pairs = np.uint64(0x3333333333333333)

@@ -1,6 +1,6 @@
 """The model that every kind of rule learning gives."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -63,7 +63,7 @@ class RuleSet(Model):
 
     def importance(self) -> dict[str, float]:
         """Each rule's weight times the examples it gets right, shared among its conditions."""
-        total: dict[str, float] = Counter()
+        total: dict[str, float] = defaultdict(float)
         for rule in self.rules:
             for condition in rule.conditions:
                 total[condition.descriptor] += (

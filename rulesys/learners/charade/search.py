@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -97,22 +98,18 @@ class Search:
         for at in choices:
             gain, code, negated = best[at].tolist()
             if gain > own or (gain > 0 and not premise):
-                # A tighter bound replaces the looser one, and `=` makes `!=` needless.
-                same = (
-                    (lambda old: old[2] == negated)
-                    if self.ordered[at]
-                    else (lambda old: not negated)
-                )
-                longer = tuple(
-                    sorted(
-                        [
-                            *(o for o in premise if o[0] != at or not same(o)),
-                            (at, int(code), bool(negated)),
-                        ]
-                    )
-                )
+                longer = self._joined(premise, (at, int(code), bool(negated)))
                 found[longer] = gain - self.cost(longer)
         return found
+
+    def _joined(self, premise: Premise, new: Literal) -> Premise:
+        """A tighter bound replaces the looser one, and `=` makes `!=` needless."""
+        at, _, negated = new
+        if self.ordered[at]:
+            kept = [old for old in premise if old[0] != at or old[2] != negated]
+        else:
+            kept = [old for old in premise if old[0] != at or negated]
+        return tuple(sorted([*kept, new]))
 
     def grow(self, gradients: Gradients, ridge: float) -> Premise:
         seen: dict[Premise, float] = {}
@@ -200,7 +197,7 @@ def _best_conditions(
             for at in range(count):
                 sums[at, min(codes[row, at], last)] += pair
 
-    def gain(pair: complex) -> float:
+    def gain(pair: Any) -> float:
         return max(0.0, pair.real) ** 2 / (2 * (max(0.0, pair.imag) + ridge))
 
     best = np.zeros((count, 3))

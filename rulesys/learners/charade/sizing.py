@@ -1,4 +1,4 @@
-"""How many rules help, and how far to shrink their weights: judged on held-out training examples."""
+"""How many rules help, and how far to shrink their weights, judged on inner folds."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,6 +1,7 @@
 """Intervals and paired tests. Counts are [groups, classes]; a group is usually a speaker."""
 
 import itertools
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,11 +23,10 @@ def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[flo
     """
     from scipy.special import stdtrit
 
-    groups = len(totals)
-    if groups < 2:
+    groups = _effective_groups(totals, balanced)
+    if groups < 1.5:
         return 0.0, 1.0
-    draws = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), DRAWS)
-    picks = draws.astype(float)
+    picks = _resamples(len(totals))
     variance = accuracy(picks @ correct, picks @ totals, balanced).var() * groups / (groups - 1)
     share = float(accuracy(correct.sum(axis=0), totals.sum(axis=0), balanced))
     examples = totals.sum()
@@ -37,23 +37,39 @@ def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[flo
     return low, high
 
 
+def _effective_groups(totals: Array, balanced: bool) -> float:
+    """Groups of unequal weight in the score tell as much as fewer equal ones (Kish)."""
+    weights = totals @ _class_weights(totals, balanced)
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def _class_weights(totals: Array, balanced: bool) -> Array:
+    by_class = totals.sum(axis=0)
+    return 1 / np.maximum(by_class, 1) if balanced else np.ones(len(by_class))
+
+
+@lru_cache(maxsize=4)
+def _resamples(groups: int) -> Array:
+    """How often each group is picked, in each draw of the bootstrap."""
+    picks = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), DRAWS)
+    return picks.astype(float)
+
+
 def against_best(correct: Array, totals: Array, balanced: bool = False) -> tuple[int, Array]:
     """The best of several learners, [learners, groups, classes], and each one's p against it.
 
     The test flips the sign of each group's difference. The best was chosen after looking, so p
     is corrected over every pair of learners, by the largest statistic among them (Westfall-Young).
     """
-    by_class = totals.sum(axis=0)
-    weights = 1 / np.maximum(by_class, 1) if balanced else np.ones(len(by_class))
-    scores = correct @ weights
+    scores = correct @ _class_weights(totals, balanced)
     best = int(scores.sum(axis=1).argmax())
 
     def standardised(differences: Array) -> Array:
         return differences / np.maximum(np.linalg.norm(differences, axis=-1, keepdims=True), 1e-12)
 
-    pairs = standardised(
-        np.array([a - b for a, b in itertools.combinations(scores, 2)] or scores * 0)
-    )
+    if len(scores) == 1:
+        return best, np.ones(1)
+    pairs = standardised(np.array([a - b for a, b in itertools.combinations(scores, 2)]))
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(totals), DRAWS))
     largest = np.abs(pairs @ signs).max(axis=0)
     observed = np.abs(standardised(scores[best] - scores).sum(axis=1))

@@ -36,6 +36,7 @@ class Term:
     """`kind` is rule, descriptor, reference or base. `scores` leaves out classes that get 0.
 
     Where frames vote, `frames` counts those that gave this term, and `values` are the middle one's.
+    A rule also has its `conditions` one by one, and its support in training.
     """
 
     kind: str
@@ -44,6 +45,9 @@ class Term:
     values: dict[str, str] = field(default_factory=dict)
     parts: list[tuple[str, float]] = field(default_factory=list)
     frames: int = 1
+    conditions: list[str] = field(default_factory=list)
+    correct: int = 0
+    covered: int = 0
 
 
 @dataclass(frozen=True)
@@ -101,10 +105,10 @@ def explain(
     if at is not None and row is not None:
         raise RulesysError("--at and --row both name a row", remedy="Give one of them.")
     (application,) = applications(trained, [path], guidance, workers)
-    return explain_row(application, _row(application, path, at, row), workers, against)
+    return explain_row(application, row_at(application, path, at, row), workers, against)
 
 
-def _row(application: Application, path: Path, at: float | None, row: int | None) -> int:
+def row_at(application: Application, path: Path, at: float | None, row: int | None) -> int:
     dataset = application.dataset
     rows = dataset.rows.take(dataset.examples)
     if at is None or rows.time is None:
@@ -135,7 +139,8 @@ def explain_row(
     winner = max(names, key=lambda name: (scores[name], name == decision))
     overruled = decision not in (None, winner)
     rivals = _rivals(scores, winner, against or decision)
-    view = application.view | {name: d for name, d in plan.testing.items() if "[" in name}
+    read = application.view
+    view = {name: d for name, d in plan.testing.items() if name in read or "[" in name}
     example = application.described(view, workers, np.array([row]))
     frames, _ = frames_of(plan, example)
     singles = [frames.take(slice(at, at + 1)) for at in range(len(frames))]
@@ -197,7 +202,9 @@ def _term(evidence: Evidence, scores: dict[str, float], frame: Examples) -> Term
     source = evidence.source
     if isinstance(source, Rule) and source.conditions:
         values = shown_values(source.conditions, frame)
-        return Term("rule", printer.premise(source.conditions), scores, values)
+        term = Term("rule", printer.premise(source.conditions), scores, values)
+        conditions = printer.terms(source.conditions)
+        return replace(term, conditions=conditions, correct=source.correct, covered=source.covered)
     if isinstance(source, Origin):
         scores = scores or {evidence.remark: 0.0}
         return Term("reference", str(source), scores, parts=list(evidence.parts))

@@ -1,6 +1,6 @@
 """What a report's pictures are drawn from: the strongest descriptors, and confident errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,37 +30,37 @@ class Mistake:
 
 
 def strongest_pair(outcome: Outcome, subset: str, learner: str) -> Examples | None:
-    """Some examples, described by the two numbers that a learner leans on most."""
+    """Some examples, described by the two numbers that a learner leans on most.
+
+    The second counts only for what it does not share with the first.
+    """
     material, trained = outcome.material, outcome.models[subset][learner]
     plan = next(plan for plan in material.plans if plan.entry.name == learner)
     importance, view = trained.models[0].importance(), plan.training[0]
-    names = [
-        n
-        for n in sorted(importance, key=lambda n: -importance[n])
-        if view[n].node.type.kind == "number"
-    ][:2]
-    if len(names) < 2:
+    numbers = {name: view[name] for name in importance if view[name].node.type.kind == "number"}
+    if len(numbers) < 2:
         return None
-    bench = Bench(
-        material.dataset, material.measured, outcome.scorers[subset].division.rows, NOTHING
-    )
-    return bench.examples(plan, {name: view[name] for name in names}, trained.offsets).sample(
-        POINTS
-    )
+    rows = outcome.scorers[subset].division.rows
+    bench = Bench(material.dataset, material.measured, rows, NOTHING)
+    examples = bench.examples(plan, numbers, trained.offsets).sample(POINTS)
+    first, *others = sorted(numbers, key=lambda name: -importance[name])
+
+    def novelty(name: str) -> float:
+        pair = np.ma.masked_invalid([examples.values(first), examples.values(name)])
+        return importance[name] * (1 - float(np.ma.corrcoef(pair).filled(1)[0, 1]) ** 2)
+
+    second = max(others, key=novelty)
+    return replace(examples, columns={name: examples.columns[name] for name in (first, second)})
 
 
 def confident_errors(outcome: Outcome, subset: str, learner: str, most: int = 6) -> list[Mistake]:
     """The held-out errors that the learner was surest of, one a recording."""
-    scorer, trials, dataset = (
-        outcome.scorers[subset],
-        outcome.trials[subset][learner],
-        outcome.material.dataset,
-    )
+    scorer, trials = outcome.scorers[subset], outcome.trials[subset][learner]
+    dataset = outcome.material.dataset
     if dataset.rows.recording is None:
         return []
-    chosen, confidence = (
-        np.concatenate([getattr(t, part) for t in trials]) for part in ("chosen", "confidence")
-    )
+    chosen = np.concatenate([trial.chosen for trial in trials])
+    confidence = np.concatenate([trial.confidence for trial in trials])
     wrong = np.flatnonzero((chosen >= 0) & (chosen != scorer.truth))
     wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
     _, first = np.unique(dataset.rows.recording[scorer.tested[wrong]], return_index=True)
@@ -81,20 +81,15 @@ def _mistake(outcome: Outcome, row: int, chosen: int, confidence: float) -> Mist
     frames = framing.frames(
         samples, centres, framing.taper("hann", width), emphasis=0.97, centred=True
     )
-    starts, ends, labels = (
-        corpus.fields["start"].values,
-        corpus.fields["end"].values,
-        corpus.fields["label"],
-    )
+    starts, ends = corpus.fields["start"].values, corpus.fields["end"].values
+    labels = corpus.fields["label"]
     near = np.flatnonzero((corpus.owner == owner) & (ends > low) & (starts < high))
     intervals = [
         (max(starts[k], low) / 1000, min(ends[k], high) / 1000, label or "")
         for k, label in zip(near, labels.take(near).texts(), strict=True)
     ]
-    names, levels = (
-        dataset.class_names,
-        scales.decibels(spectra.power_spectrum(frames, spectra.fft_size(3 * width))),
-    )
+    levels = scales.decibels(spectra.power_spectrum(frames, spectra.fft_size(3 * width)))
+    names = dataset.class_names
     return Mistake(
         str(origin),
         names[dataset.classes[row]],

@@ -34,18 +34,10 @@ class Prediction:
     scores: Array
     chosen: Array
 
-    @property
-    def labels(self) -> list[str]:
-        names = [*self.application.trained.classes, REJECTED]
-        return [names[kind] for kind in self.chosen[self.rows].tolist()]
-
     def columns(self) -> dict[str, Column]:
         """Where each row is, its class, and each class's probability or, failing that, score."""
-        trained, scores, chosen = (
-            self.application.trained,
-            self.scores[self.rows],
-            self.chosen[self.rows],
-        )
+        trained = self.application.trained
+        scores, chosen = self.scores[self.rows], self.chosen[self.rows]
         columns = places_of(self.application.dataset, self.rows)
         if trained.reads_audio:
             columns["file"] = Column(np.zeros(len(chosen), np.float32), symbols=(self.source.name,))
@@ -53,9 +45,8 @@ class Prediction:
             if trained.examples.unit == "frame":
                 del columns["label"]
         columns["predicted"] = Column(np.where(chosen < 0, np.nan, chosen), symbols=trained.classes)
-        word, shown = (
-            ("p", softmax(scores)) if trained.models[0].probabilistic else ("score", scores)
-        )
+        probabilistic = trained.models[0].probabilistic
+        word, shown = ("p", softmax(scores)) if probabilistic else ("score", scores)
         return columns | {
             f"{word}({name})": Column(shown[:, k].round(6))
             for k, name in enumerate(trained.classes)
@@ -69,30 +60,18 @@ class Prediction:
         names = np.array([*self.application.trained.classes, REJECTED], object)
         owners, chosen = np.unique(rows.recording), self.chosen[self.rows]
         for owner in owners:
-            own, recording = (
-                np.flatnonzero(rows.recording == owner),
-                dataset.corpus.recordings[owner],
-            )
+            own = np.flatnonzero(rows.recording == owner)
+            recording = dataset.corpus.recordings[owner]
             if dataset.unit == "frame":
                 own = own[np.append(True, np.diff(chosen[own]) != 0)]
-                edges = np.concatenate(
-                    [
-                        [0],
-                        rows.time[own[1:]] - dataset.selection.every / 2,
-                        [recording.audio.duration],
-                    ]
-                )
-                starts, ends = edges[:-1], edges[1:]
+                changes = rows.time[own[1:]] - dataset.selection.every / 2
+                starts, ends = np.append(0, changes), np.append(changes, recording.audio.duration)
             else:
                 starts, ends = rows.field("start").values[own], rows.field("end").values[own]
             prefix = f"{recording.fields['speaker']} - " if len(owners) > 1 else ""
             seconds = (np.round(times / 1000, 9).tolist() for times in (starts, ends))
-            tiers.append(
-                Tier.of(
-                    prefix + self.application.trained.entry.name,
-                    zip(*seconds, names[chosen[own]], strict=True),
-                )
-            )
+            intervals = zip(*seconds, names[chosen[own]], strict=True)
+            tiers.append(Tier.of(prefix + self.application.trained.entry.name, intervals))
         return tiers
 
     def write(self, path: Path, format: str) -> None:
@@ -100,9 +79,8 @@ class Prediction:
             write_table(path, self.columns())
             return
         dataset = self.application.dataset
-        duration = dataset.corpus.recordings[
-            dataset.corpus.owner[dataset.rows.segment[self.rows[0]]]
-        ].audio.duration
+        owner = dataset.corpus.owner[dataset.rows.segment[self.rows[0]]]
+        duration = dataset.corpus.recordings[owner].audio.duration
         written = {"textgrid": textgrid.written, "audacity": audacity.written}[format]
         path.write_text(written(self.tiers(), duration / 1000), encoding="utf-8")
 
@@ -117,13 +95,8 @@ def predictions_of(application: Application, workers: Workers) -> Iterator[Predi
         return
     files = dataset.rows.field("recording").take(rows)
     for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(files.values)) + 1):
-        yield Prediction(
-            Path((files.symbols or ())[int(files.values[own[0]])]),
-            application,
-            rows[own],
-            scores,
-            chosen,
-        )
+        source = Path((files.symbols or ())[int(files.values[own[0]])])
+        yield Prediction(source, application, rows[own], scores, chosen)
 
 
 def applications(

@@ -59,6 +59,17 @@ def _trimmed(line: list[Segment]) -> list[Segment]:
     return [*Segment.adjust_line_length(line, width), Segment.line()]
 
 
+def unbroken(items: Sequence[str], joint: str, width: int) -> list[str]:
+    """Items with `joint` before each but the first, in lines that break only between them."""
+    lines = list(items[:1])
+    for item in items[1:]:
+        if cell_len(f"{lines[-1]} {joint}{item}") <= width:
+            lines[-1] += f" {joint}{item}"
+        else:
+            lines.append(joint + item)
+    return lines
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.1f}"
 

@@ -9,9 +9,11 @@ from rich.text import Text
 from rulesys.experiment.explanation import Explanation, Term
 from rulesys.experiment.pipeline import equations
 from rulesys.learners.protocol import IMPOSSIBLE
-from rulesys.report.console import bar, counted, heading, table, text
+from rulesys.report.console import bar, console, counted, heading, table, text, unbroken
 
 MOST_TERMS = 12
+MOST_RULES = 6
+_WEIGHT_WIDTH = 10
 _GLYPHS = {"mass": "█", "valley": "▁", "yes": "█", "no": "▁", None: "?"}
 
 
@@ -64,19 +66,28 @@ def _rules(why: Explanation, most: int | None) -> Iterator[RenderableType]:
 
 def _fired(why: Explanation, name: str, most: int | None) -> Iterator[RenderableType]:
     own = [term for term in why.terms if name in term.scores]
-    own.sort(key=lambda term: (term.kind == "base", -term.scores[name]))
+    own.sort(key=lambda term: (term.kind == "base", -term.scores[name], -term.correct))
     fired = sum(term.kind == "rule" for term in own)
     yield heading(f"{name} scores {why.scores[name]:g}", f"{counted(fired, 'rule')} fired")
-    rows = []
-    for term in own[:most]:
-        often = f" (in {counted(term.frames, 'frame')})" if why.frames > 1 else ""
-        values = f"\n  {equations(term.values)}{often}" if term.values else ""
-        rows.append((term.scores[name], text(term.text) + text(values, "dim")))
+    rows = [(term.scores[name], _rule(term, why.frames)) for term in own[: most and MOST_RULES]]
     if rest := own[len(rows) :]:
         more = text(f"{len(rest)} more; --all shows them", "dim")
         rows.append((sum(term.scores[name] for term in rest), more))
     if rows:
         yield table(["", ""], [(text(f"{v:+g}", "cyan"), words) for v, words in rows], "rl")
+
+
+def _rule(term: Term, frames: int) -> Text:
+    """Its conditions, then the values that they do not already state, and its support."""
+    if term.kind != "rule":
+        return text(term.text)
+    width = console().width - _WEIGHT_WIDTH
+    values = [f"{name} = {value}" for name, value in term.values.items()]
+    facts = [f"{value}," for value in values if value not in term.conditions]
+    facts += [f"in {counted(term.frames, 'frame')},"] if frames > 1 else []
+    facts.append(f"right on {term.correct:,}/{term.covered:,}")
+    premise = "\n".join(unbroken(term.conditions, "and ", width))
+    return text(premise) + text("\n  ".join(["", *unbroken(facts, "", width - 2)]), "dim")
 
 
 def _descriptors(why: Explanation, most: int | None) -> Iterator[RenderableType]:

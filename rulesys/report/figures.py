@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from typing import Any, ParamSpec
 
@@ -13,6 +13,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import ScalarFormatter
 
 from rulesys.evaluation.results import Result
+from rulesys.examples.arrays import Array
 from rulesys.examples.rules import Rule
 from rulesys.examples.table import Examples
 from rulesys.experiment.illustrations import Mistake
@@ -102,51 +103,23 @@ def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
     """The classes on two descriptors, and for each the strongest rule that bounds either."""
     figure, axes = _axes(7.5, 5)
     names, marks = list(examples.columns), []
-    x, y = (examples.values(name) for name in names)
-    limits = [
-        np.nanpercentile(v, [0.3, 99.7]) + np.array([-0.04, 0.04]) * np.nanstd(v) * 4
-        for v in (x, y)
-    ]
+    points = np.column_stack([examples.values(name) for name in names])
+    known = ~np.isnan(points).any(axis=1)
     for kind, label in enumerate(examples.class_names):
-        own, colour = examples.classes == kind, _COLOURS[kind % len(_COLOURS)]
-        marks.append(axes.scatter(x[own], y[own], 9, color=colour, alpha=0.65, linewidths=0))
-        if own.any() and len(examples.class_names) <= len(_COLOURS):
-            centre = (np.nanmedian(x[own]), np.nanmedian(y[own]))
+        own, colour = points[known & (examples.classes == kind)], _COLOURS[kind % len(_COLOURS)]
+        marks.append(axes.scatter(*own.T, 9, color=colour, alpha=0.65, linewidths=0))
+        if len(own) and len(examples.class_names) <= len(_COLOURS):
+            centre = np.median(own, axis=0)
             axes.annotate(_plain(label), centre, ha="center", va="center", weight="bold")
-        bounding = [
-            r
-            for r in rules
-            if r.conclusion == label and {c.descriptor for c in r.conditions} & set(names)
-        ]
-        if not bounding:
-            continue
-        rule = max(
-            bounding,
-            key=lambda r: (
-                r.weight * r.correct * len({c.descriptor for c in r.conditions} & set(names))
-            ),
-        )
-        box = [limit.copy() for limit in limits]
-        for condition in (c for c in rule.conditions if c.descriptor in names):
-            box[names.index(condition.descriptor)][int(condition.relation[0] == "<")] = (
-                condition.value
-            )
-        dashes = "-" if all(c.descriptor in names for c in rule.conditions) else "--"
-        (left, right), (bottom, top) = box
-        axes.add_patch(
-            Rectangle(
-                (left, bottom),
-                right - left,
-                top - bottom,
-                facecolor=(*colour[:3], 0.05),
-                edgecolor=colour,
-                linestyle=dashes,
-            )
-        )
+            for box in _boxes([rule for rule in rules if rule.conclusion == label], names, own):
+                axes.add_patch(box).set(facecolor=(*colour[:3], 0.06), edgecolor=colour)
     titles = [
         _plain(f"{name} ({examples.columns[name].unit})".removesuffix(" ()")) for name in names
     ]
-    axes.set(xlim=limits[0], ylim=limits[1], xlabel=titles[0], ylabel=titles[1])
+    # A few outliers would otherwise squeeze every class into a corner.
+    low, high = np.nanpercentile(points, [0.3, 99.7], axis=0)
+    across, up = np.column_stack([low - 0.05 * (high - low), high + 0.05 * (high - low)])
+    axes.set(xlim=across, ylim=up, xlabel=titles[0], ylabel=titles[1])
     axes.legend(
         marks,
         [" " + _plain(name) for name in examples.class_names],
@@ -159,14 +132,30 @@ def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
     return figure
 
 
+def _boxes(rules: Sequence[Rule], names: list[str], points: Array) -> Iterator[Rectangle]:
+    """The strongest rule on these descriptors, if any. Its open sides stop where the class does."""
+
+    def strength(rule: Rule) -> float:
+        bounded = {condition.descriptor for condition in rule.conditions} & set(names)
+        return rule.weight * rule.correct * len(bounded)
+
+    rule = max(rules, key=strength, default=None)
+    if rule is None or strength(rule) <= 0:
+        return
+    corners = np.percentile(points, [1, 99], axis=0)
+    for condition in (c for c in rule.conditions if c.descriptor in names):
+        corners[int(condition.relation[0] == "<"), names.index(condition.descriptor)] = (
+            condition.value
+        )
+    whole = all(condition.descriptor in names for condition in rule.conditions)
+    low, high = corners
+    yield Rectangle(tuple(low), *np.maximum(high - low, 0), linestyle="-" if whole else "--")
+
+
 @svg
 def graph(parents: dict[str, list[str]], contributions: dict[str, float]) -> Figure:
     """Descriptors down the page, with an arc from each parent and a bar for its evidence."""
-    order = (
-        [name for name, _ in tree_order(parents)]
-        if all(len(own) < 2 for own in parents.values())
-        else list(parents)
-    )
+    order = [name for name, _ in tree_order(parents)]
     figure, axes = _axes(7, 0.7 + 0.2 * len(order))
     row, top = {name: at for at, name in enumerate(order)}, max([1e-9, *contributions.values()])
     turn = np.linspace(0, np.pi, 24)

@@ -16,7 +16,7 @@ from rulesys.language import printer
 from rulesys.learners.bayes.network import Network
 from rulesys.learners.charade.ruleset import RuleSet
 from rulesys.learners.neighbours import References
-from rulesys.report.console import counted, heading, table, text
+from rulesys.report.console import counted, heading, table, text, unbroken
 from rulesys.report.networks import network_view
 
 MANY_RULES = 200
@@ -34,7 +34,7 @@ def model_view(
         if isinstance(model, Network):
             yield from network_view(trained, model, only, everything)
         elif isinstance(model, References):
-            distance = trained.entry.settings["distance"]
+            distance = vars(trained.entry.learner())["distance"]
             yield text(f"{trained.entry.name}: nearest neighbour by {distance}", "bold")
             yield text("It keeps examples, not rules; `rulesys explain` names the nearest.", "dim")
             counts = np.bincount(model.classes, minlength=len(trained.classes))
@@ -42,17 +42,6 @@ def model_view(
         else:
             kind = trained.entry.harness.type
             yield text(f"{trained.entry.name}: a model of type {kind}, with no rules to show")
-
-
-def unbroken(terms: list[str], width: int) -> str:
-    """Conditions joined by `and`, in lines that break only between them."""
-    lines = [terms[0]]
-    for term in terms[1:]:
-        if len(lines[-1]) + len(" and ") + len(term) <= width:
-            lines[-1] += f" and {term}"
-        else:
-            lines.append(f"and {term}")
-    return "\n".join(lines)
 
 
 def _rules(
@@ -121,9 +110,7 @@ class _Rule:
     def __rich_console__(self, console: Any, options: Any) -> Iterator[RenderableType]:
         rule, width = self.rule, min(options.max_width, 120)
         support = f"{rule.correct:,}/{rule.covered:,} {rule.correct / max(1, rule.covered):4.0%}"
-        first, *rest = unbroken(printer.terms(rule.conditions), width - len(support) - 9).split(
-            "\n"
-        )
+        first, *rest = unbroken(printer.terms(rule.conditions), "and ", width - len(support) - 9)
         weight = f"{rule.weight:+6.2f} " if self.weighted else "    if "
         gap = " " * max(1, width - 7 - text(first).cell_len - len(support))
         yield Text.assemble(text(weight, "cyan"), text(first), gap, text(support, "dim"))

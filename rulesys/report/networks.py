@@ -36,7 +36,7 @@ def tree_order(parents: dict[str, list[str]]) -> list[tuple[str, int]]:
 def network_view(
     trained: Trained, network: Network, only: str | None, everything: bool
 ) -> Iterator[RenderableType]:
-    settings, parents = trained.entry.settings, network.parents()
+    settings, parents = vars(trained.entry.learner()), network.parents()
     shape = f"a {settings['structure']} network of {counted(len(parents), 'descriptor')}"
     fitting = f"with {settings['parameters'].upper()} parameters"
     yield text(f"{trained.entry.name}: {shape}, {fitting}", "bold")

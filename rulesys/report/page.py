@@ -55,7 +55,7 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
         "table": comparison.ranking(ranked, subset),
         "footnotes": comparison.footnotes(report, name),
         "intervals": figures.intervals(ranked, subset.balanced),
-        "sizes": figures.against_size(ranked, sizes, subset.balanced) if sizes else None,
+        "sizes": figures.against_size(ranked, sizes, subset.balanced) if len(sizes) > 1 else None,
     }
     if outcome is None:
         return shown

@@ -1,7 +1,9 @@
 """Reading users' text, and writing results whole or not at all."""
 
+import atexit
 import logging
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
@@ -97,4 +99,6 @@ def cache_folder() -> Path:
     if not os.access(folder, os.W_OK):
         folder = Path(tempfile.mkdtemp(prefix="rulesys-"))
         os.environ["RULESYS_CACHE"] = str(folder)
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        log.info("Set RULESYS_CACHE to a writable folder to keep compiled code between runs.")
     return folder

@@ -1,5 +1,6 @@
 """Audio files: checking them, and reading any stretch as one channel at the analysis rate."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,12 +77,10 @@ class Audio:
 
 def _resampled(samples: Array, old: int, new: int) -> Array:
     # The filter assumes zeros beyond the ends, and would ring there on a DC offset.
-    offset = samples[0]
-    return (
-        soxr.resample(samples - offset, old, new) + offset
-        if len(samples) * new >= old
-        else samples[:1]
-    )
+    step = old // math.gcd(old, new)
+    margin = step * math.ceil(1000 / step)
+    first, count = margin * new // old, max(1, len(samples) * new // old)
+    return soxr.resample(np.pad(samples, margin, mode="edge"), old, new)[first : first + count]
 
 
 def inspect(path: Path, channel: int | str | None = None) -> Audio:

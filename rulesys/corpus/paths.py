@@ -30,19 +30,26 @@ def find_audio(root: Path, glob: str | None) -> dict[str, Path]:
     """Audio files by their name below the root. The glob ignores case."""
     if not root.is_dir():
         raise RulesysError("there is no such folder", root, "Give the corpus's folder with --data.")
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.findall(r"\*\*/?|\[[^\]\\\[]+\]|.", (glob or "").removeprefix("./"))
-    pattern = "".join(
-        wildcards.get(p, p.replace("[!", "[^") if len(p) > 2 else re.escape(p)) for p in pieces
-    )
     named = {name_of(path, root): path for path in files_under(root)}
-    found = {
-        n: p for n, p in named.items() if (re.fullmatch(pattern, n, re.I) if glob else is_audio(p))
-    }
+    pattern = _glob_pattern(glob) if glob else None
+    found = {n: p for n, p in named.items() if (pattern.fullmatch(n) if pattern else is_audio(p))}
     if not found:
         message = f'no file matches "{glob}"' if glob else "there is no audio in this folder"
         raise RulesysError(message, root, "Check the folder and data.audio.")
     return found
+
+
+def _glob_pattern(glob: str) -> re.Pattern[str]:
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    pieces = re.findall(r"\*\*/?|\[[^\]\\\[]+\]|.", glob.removeprefix("./"))
+    parts = (
+        wildcards.get(p, p.replace("[!", "[^") if len(p) > 2 else re.escape(p)) for p in pieces
+    )
+    try:
+        return re.compile("".join(parts), re.IGNORECASE)
+    except re.error as error:
+        remedy = 'Write a pattern such as "train/**/*.wav".'
+        raise RulesysError(f"data.audio is not valid: {error.msg}", remedy=remedy) from None
 
 
 def name_of(path: Path, root: Path) -> str:

@@ -186,6 +186,5 @@ class _Reader:
         if min(rates) < self.data.rate:
             self.notes.append(
                 f"Audio at {min(rates)} Hz holds nothing above {min(rates) // 2} Hz, so "
-                "descriptors that reach higher will mislead. "
-                f"Learn with data.rate: {min(rates)} Hz."
+                "descriptors that reach higher will mislead."
             )

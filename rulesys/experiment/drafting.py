@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rulesys.corpus import phones
 from rulesys.corpus.classes import classify
+from rulesys.corpus.paths import is_audio
 from rulesys.corpus.settings import ClassMap, Data, Labels
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tabular import key_columns, table_corpus
@@ -40,6 +41,8 @@ def draft(path: Path, out: Path, task: str | None = None, target: str | None = N
         )
     if task not in (None, *TASKS):
         raise RulesysError(f'there is no task "{task}"', remedy=suggest(task or "", TASKS))
+    if path.is_file() and (is_audio(path) or path.suffix.lower() == ".textgrid"):
+        raise RulesysError("this is one file of a corpus", path, "Give the corpus's folder.")
     if path.is_file() and task:
         raise RulesysError(
             "--task is for recordings", path, "For a table, choose the column with --target."
@@ -72,6 +75,9 @@ def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
     data = Data(table=str(path), target=target, speaker=speaker)
     corpus, notes = table_corpus(sheet, data, {}), list[str]()
     (columns,) = default_sets(corpus, data, notes).values()
+    if not columns.text:
+        remedy = "Add columns of measurements beside the target."
+        raise RulesysError("the table has no column to learn from", path, remedy)
     classes = corpus.fields[target].symbols or ()
     if len(classes) > max(30, len(corpus) / 2):
         message = f'column "{target}" has {len(classes)} different values, so it is no class'

@@ -152,6 +152,12 @@ def test_everything_left_out_is_counted(corpus):
     }
 
 
+def test_a_pattern_chooses_the_audio(corpus):
+    assert set(chosen(read(corpus, audio="[s-t]*/**/*.WAV"), "recording")) == {"south/bo/fast.wav"}
+    with pytest.raises(RulesysError, match=r"data\.audio is not valid"):
+        read(corpus, audio="[z-a].wav")
+
+
 def test_no_match_lists_the_labels_seen(corpus):
     with pytest.raises(RulesysError, match="AE1, AH0, IY1"):
         read(corpus, classes="iy ae")

@@ -27,6 +27,9 @@ class Place:
 class RulesysError(Exception):
     """The user's input is at fault. The command line prints it and exits with status 2."""
 
+    parts: tuple["RulesysError", ...] = ()
+    """The separate problems, where this error reports several."""
+
     def __init__(
         self, message: str, place: Place | PathLike[str] | str | None = None, remedy: str = ""
     ) -> None:
@@ -46,7 +49,10 @@ class RulesysError(Exception):
 
 def raise_all(problems: Sequence[RulesysError], remedy: str = "", most: int = 20) -> None:
     """Raise every problem found as one error, so that one run shows them all."""
-    distinct = list({str(problem): problem for problem in problems}.values())
+    single = [part for problem in problems for part in problem.parts or [problem]]
+    distinct = list({str(problem): problem for problem in single}.values())
+    remedies = [*(problem.remedy for problem in problems if problem.parts), remedy]
+    remedy = "\n".join(dict.fromkeys(filter(None, remedies)))
     if len(distinct) == 1:
         first = distinct[0]
         raise RulesysError(first.message, first.place, f"{first.remedy}\n{remedy}".strip())
@@ -54,7 +60,9 @@ def raise_all(problems: Sequence[RulesysError], remedy: str = "", most: int = 20
         shown = [str(problem) for problem in distinct[:most]]
         if len(distinct) > most:
             shown.append(f"... and {len(distinct) - most} more.")
-        raise RulesysError("\n\n".join([f"{len(distinct)} problems", *shown]), remedy=remedy)
+        error = RulesysError("\n\n".join([f"{len(distinct)} problems", *shown]), remedy=remedy)
+        error.parts = tuple(distinct)
+        raise error
 
 
 def for_each(build: Callable[[T], R], items: Iterable[T]) -> list[R]:

@@ -8,7 +8,9 @@ from rulesys.acoustics.distances import Measure
 from rulesys.examples.arrays import Array
 
 INERTIA = 0.95
-SAME_EVENT = 0.75
+SAME_EVENT = 0.4
+# Two events together fit a rectangle as well as one does; this favours the narrower.
+WIDTH_COST = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ def event_around(axes: Array, point: int) -> Event:
     widths = np.arange(point + 1, size + 1) - np.arange(point + 1)[:, None]
     # The axes are orthonormal and centred, so this ratio is the squared correlation.
     fits = np.where(widths < size, inside / np.maximum(widths * (1 - widths / size), 1e-9), 0)
-    start, stop = np.unravel_index(fits.argmax(), fits.shape)
+    start, stop = np.unravel_index((fits - WIDTH_COST * widths / size).argmax(), fits.shape)
     function = widths[start, stop] / size + axes @ (stops[stop] - starts[start])
     top = start + int(function[start : point + 1 + stop].argmax())
     outside = np.flatnonzero(function <= 1e-9)
@@ -68,23 +70,25 @@ def event_around(axes: Array, point: int) -> Event:
     return Event(first, lobe / lobe.max(), float(fits[start, stop]))
 
 
-def decompose(frames: Array, measure: Measure, reach: int, step: int) -> list[Event]:
-    """Every event of a trajectory: slide a window of ±`reach` frames, and merge duplicates."""
-    found = []
+def decompose(frames: Array, measure: Measure, reach: int = 16, step: int = 4) -> list[Event]:
+    """Every event of a trajectory: slide a window of ±`reach` frames, and merge duplicates.
+
+    The window sets the events' scale. With frames 5 ms apart, the default finds about one a phone.
+    """
+    found, size = [], 2 * reach + 1
     for point in range(0, len(frames), step):
-        first = max(0, point - reach)
-        window = frames[first : point + reach + 1]
+        first = max(0, min(point - reach, len(frames) - size))
+        window = frames[first : first + size]
         event = event_around(principal_axes(measure(window, window)), point - first)
         # A function that the window cuts off is only part of one; prefer a window that holds it.
-        edges = event.function[[0, -1]] * [
-            event.first == 0 < first,
-            event.last == len(window) - 1 < len(frames) - 1 - first,
-        ]
-        found.append(Event(first + event.first, event.function, event.fit - edges.sum()))
+        cut_before = event.first == 0 and first > 0
+        cut_after = event.last == len(window) - 1 and first + len(window) < len(frames)
+        lost = event.function[0] * cut_before + event.function[-1] * cut_after
+        found.append(Event(first + event.first, event.function, event.fit - lost))
     kept: list[Event] = []
     nearby: dict[int, list[Event]] = {}
     for event in sorted(found, key=lambda event: -event.fit):
-        cell = event.first // (2 * reach + 1)
+        cell = event.first // size
         others = (other for at in (cell - 1, cell, cell + 1) for other in nearby.get(at, ()))
         if all(_likeness(event, other) < SAME_EVENT for other in others):
             nearby.setdefault(cell, []).append(event)
@@ -107,11 +111,8 @@ def crossing(a: Event, b: Event) -> float:
     first, second = (
         np.interp(frames, np.arange(e.first, e.last + 1), e.function, 0, 0) for e in (a, b)
     )
-    return float(
-        np.interp(
-            (first > second).sum() + (first == second).sum() / 2, [-0.5, 31.5], [a.centre, b.centre]
-        )
-    )
+    held = (first > second).sum() + (first == second).sum() / 2
+    return float(a.centre + (b.centre - a.centre) * (held + 0.5) / (len(frames) + 1))
 
 
 def targets(events: list[Event], vectors: Array) -> Array:

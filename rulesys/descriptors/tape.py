@@ -30,9 +30,8 @@ class Tape:
     def positions(self, recording: Array, times: Array) -> Array:
         """The sample nearest each time (ms), held within its recording. Halves round up."""
         samples = np.floor(np.nan_to_num(times) * (self.rate / 1000) + 0.5 + 1e-6)
-        return self.starts[recording] + np.clip(samples, 0, self.lengths[recording] - 1).astype(
-            np.int64
-        )
+        held = np.clip(samples, 0, self.lengths[recording] - 1).astype(np.int64)
+        return self.starts[recording] + held
 
     def blocks(self, positions: Array) -> Iterator[tuple[Array, Array]]:
         """For sorted positions, a few at a time: samples, and the positions among them."""
@@ -40,11 +39,9 @@ class Tape:
         reels = positions // self.reel_length
         for within in np.split(positions, np.flatnonzero(np.diff(reels)) + 1):
             reel = int(within[0] // self.reel_length)
-            for first in range(0, len(within), size):
-                yield (
-                    self._reel(reel),
-                    within[first : first + size] - reel * self.reel_length + self.margin,
-                )
+            centres = within - reel * self.reel_length + self.margin
+            for first in range(0, len(centres), size):
+                yield self._reel(reel), centres[first : first + size]
 
     def _load(self, reel: int) -> Array:
         first = reel * self.reel_length

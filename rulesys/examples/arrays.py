@@ -61,6 +61,7 @@ class Series:
         ordered = self.offsets.ndim == 1 and len(self.offsets) and (self.lengths > 0).all()
         whole = self.values.ndim and ordered and self.offsets[-1] == len(self.values)
         require(whole and self.offsets[0] == 0, "the offsets do not match the frames")
+        require(self.times.shape == self.values.shape[:1], "the times do not match the frames")
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

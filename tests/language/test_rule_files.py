@@ -129,9 +129,7 @@ def meaning(rule):
 
 @settings(max_examples=300)
 @given(rule_sets())
-@example(
-    ({name: TRUTH for name in AWKWARD}, [Rule((Condition(n, "=", "no"),), n) for n in AWKWARD])
-)
+@example((dict.fromkeys(AWKWARD, TRUTH), [Rule((Condition(n, "=", "no"),), n) for n in AWKWARD]))
 def test_printed_rules_parse_back_the_same(case):
     kinds, rules = case
     again, descriptors = read(printer.rule_file(rules), kinds, [r.conclusion for r in rules])

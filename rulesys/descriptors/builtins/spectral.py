@@ -51,7 +51,8 @@ def band(of: Array, *, range: Band, rate: int) -> Array:
     window=40,
     near=Takes(unit="Hz"),
     within=Takes(unit="Hz", default="pitch() / 2"),
-    of=SPECTRUM,
+    # Hamming's side lobes would leak a strong harmonic into a weak one.
+    of=Takes("spectrum", default="spectrum(signal(taper: hann))"),
 )
 def level(near: Array, within: Array, of: Array, *, rate: int) -> Array:
     return spectra.peak_level(of, rate, near, within)

@@ -1,0 +1,74 @@
+"""Values do not depend on how the work is divided."""
+
+import numpy as np
+import pytest
+import soundfile
+from descriptors.studio import RATE, audio_of, measured, noise, rows_of, tone
+
+from rulesys.corpus.audio import inspect
+from rulesys.descriptors import measuring, tape
+
+TEXT = """
+    level = energy() - percentile(energy() over recording, 95%)
+    rise = energy(window: 100 ms) - energy() at -700 ms
+    centre = mean(moments().centre over segment)
+    peak = peaks()[1].freq at 20%
+    detail = power(dwt().d2) / power()
+    c = mfcc(count: 2)
+"""
+
+
+def sound(length, seed, rate=RATE):
+    swell = 1 + tone(1.3, length, 0.8, rate)
+    return swell * (noise(length, seed, rate) / 5 + tone(400 + 90 * seed, length, 0.2, rate))
+
+
+def segments(length):
+    return [(start, min(start + 130, 1000 * length)) for start in np.arange(0, 1000 * length, 97.3)]
+
+
+def assert_same(found, expected):
+    """To within the rounding of single precision, which differs with the shape of a product."""
+    for name, values in expected.items():
+        np.testing.assert_allclose(found[name], values, rtol=1e-4, atol=1e-3, err_msg=name)
+
+
+@pytest.mark.parametrize("rate", [RATE, 44_100, 11_025])
+@pytest.mark.parametrize("length", [5.004, 4.6])
+def test_a_recording_of_several_reels_measures_as_in_one_piece(rate, length, tmp_path, monkeypatch):
+    soundfile.write(tmp_path / "long.wav", sound(length, 0, rate), rate)
+    audios, rows = [inspect(tmp_path / "long.wav")], rows_of(segments(length))
+    whole = measured(TEXT, audios, rows)
+    monkeypatch.setattr(tape, "REEL_SECONDS", 1)
+    monkeypatch.setattr(measuring, "REEL_SECONDS", 1)
+    assert_same(measured(TEXT, audios, rows), whole)
+
+
+LENGTHS = [0.8, 0.01, 2.5, 0.3, 0.4]
+AUDIOS = [audio_of(sound(length, seed)) for seed, length in enumerate(LENGTHS)]
+ROWS = rows_of(
+    [each for length in LENGTHS for each in segments(length)],
+    [at for at, length in enumerate(LENGTHS) for _ in segments(length)],
+)
+
+
+def test_recordings_measure_together_as_they_do_alone():
+    alone = [
+        measured(TEXT, [a], rows_of(segments(n))) for a, n in zip(AUDIOS, LENGTHS, strict=True)
+    ]
+    joined = {name: np.concatenate([each[name] for each in alone]) for name in alone[0]}
+    assert_same(measured(TEXT, AUDIOS, ROWS), joined)
+
+
+def test_batches_and_other_descriptors_change_nothing(monkeypatch):
+    expected = measured(TEXT, AUDIOS, ROWS)
+    for line in TEXT.strip().splitlines():
+        assert_same(expected, measured(line, AUDIOS, ROWS))
+    monkeypatch.setattr(measuring, "BATCH_ROWS", 3)
+    monkeypatch.setattr(tape, "BLOCK_SAMPLES", 1)
+    assert_same(measured(TEXT, AUDIOS, ROWS), expected)
+
+
+def test_jobs_change_no_bit(monkeypatch):
+    monkeypatch.setattr(measuring, "REEL_SECONDS", 1)
+    np.testing.assert_equal(measured(TEXT, AUDIOS, ROWS, jobs=3), measured(TEXT, AUDIOS, ROWS))

@@ -13,39 +13,43 @@ LEVEL = 0.05
 # With fewer groups, no pattern of signs is rare enough for a paired test to reject.
 FEWEST_GROUPS = 8
 MOST_GROUPS = 400
+_TINY = 1e-12
 
 
 def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[float, float]:
-    """A 95% interval, from the bootstrap's standard error over groups.
+    """A 95% interval, by a studentised bootstrap over groups.
 
-    Percentiles of the bootstrap are too narrow with few speakers, so the error is turned into an
-    effective number of examples for Wilson's interval, with Student's t (Korn and Graubard).
+    Percentiles of the bootstrap are too narrow with few speakers. So the spread between groups
+    becomes an effective number of examples for Wilson's interval (Korn and Graubard), and the
+    bootstrap gives the critical value, which is never taken below Student's t.
     """
     from scipy.special import stdtrit
 
-    groups = _effective_groups(totals, balanced)
-    if groups < 1.5:
+    groups = len(totals)
+    if groups < 2:
         return 0.0, 1.0
-    picks = _resamples(len(totals))
-    variance = accuracy(picks @ correct, picks @ totals, balanced).var() * groups / (groups - 1)
-    share = float(accuracy(correct.sum(axis=0), totals.sum(axis=0), balanced))
-    examples = totals.sum()
-    effective = min(examples, share * (1 - share) / variance) if variance > 1e-15 else examples
-    pull = stdtrit(groups - 1, 1 - LEVEL / 2) ** 2 / effective
+    if not balanced:
+        correct, totals = correct.sum(axis=1, keepdims=True), totals.sum(axis=1, keepdims=True)
+    (share,), (examples,) = _estimates(np.ones((1, groups)), correct, totals)
+    shares, sizes = _estimates(_resamples(groups), correct, totals)
+    statistics = (shares - share) ** 2 * sizes / max(share * (1 - share), _TINY)
+    critical = max(np.quantile(statistics, 1 - LEVEL), stdtrit(groups - 1, 1 - LEVEL / 2) ** 2)
+    pull = critical / examples
     middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     low, high = np.clip(np.array([middle - half, middle + half]) / (1 + pull), 0, 1).tolist()
     return low, high
 
 
-def _effective_groups(totals: Array, balanced: bool) -> float:
-    """Groups of unequal weight in the score tell as much as fewer equal ones (Kish)."""
-    weights = totals @ _class_weights(totals, balanced)
-    return float(weights.sum() ** 2 / (weights**2).sum())
-
-
-def _class_weights(totals: Array, balanced: bool) -> Array:
-    by_class = totals.sum(axis=0)
-    return 1 / np.maximum(by_class, 1) if balanced else np.ones(len(by_class))
+def _estimates(picks: Array, correct: Array, totals: Array) -> tuple[Array, Array]:
+    """For each row of picks, the mean recall and how many independent examples it is worth."""
+    hits, counts = picks @ correct, picks @ totals
+    present, groups = counts > 0, len(totals)
+    weights = present / np.maximum(counts, 1) / present.sum(axis=1, keepdims=True)
+    recalls, shares = hits / np.maximum(counts, 1), accuracy(hits, counts, balanced=True)
+    influences = weights @ correct.T - (weights * recalls) @ totals.T
+    variances = (picks * influences**2).sum(axis=1) * groups / (groups - 1)
+    independent = 1 / (weights**2 * counts).sum(axis=1)
+    return shares, np.minimum(independent, (shares * (1 - shares) + _TINY) / (variances + _TINY**2))
 
 
 @lru_cache(maxsize=4)
@@ -61,7 +65,8 @@ def against_best(correct: Array, totals: Array, balanced: bool = False) -> tuple
     The test flips the sign of each group's difference. The best was chosen after looking, so p
     is corrected over every pair of learners, by the largest statistic among them (Westfall-Young).
     """
-    scores = correct @ _class_weights(totals, balanced)
+    by_class = totals.sum(axis=0)
+    scores = correct @ (1 / np.maximum(by_class, 1) if balanced else np.ones(len(by_class)))
     best = int(scores.sum(axis=1).argmax())
 
     def standardised(differences: Array) -> Array:

@@ -9,7 +9,6 @@ from rulesys.acoustics import gtd
 from rulesys.acoustics.csp import csp
 from rulesys.corpus.segments import Corpus, Recording, Segment, assemble, segment
 from rulesys.descriptors.builtins import BUILTINS
-from rulesys.descriptors.builtins.events import REACH
 from rulesys.descriptors.distances import OPERANDS
 from rulesys.descriptors.measuring import measure
 from rulesys.errors import RulesysError, listing
@@ -22,7 +21,6 @@ from rulesys.language.signatures import Scope
 from rulesys.workers import Workers
 
 EVERY = 5.0
-STEP_FRAMES = 4
 SHORTEST = 10.0
 EVENT = "event"
 
@@ -63,7 +61,7 @@ def _segments(shared: tuple[Node, int], item: tuple[Recording, list[list[float]]
         peaks = measure([node], [recording], Rows(nowhere, {}, nowhere, times), rate, Workers())[
             node.key
         ]
-        events = gtd.decompose(peaks, csp, int(REACH / EVERY), STEP_FRAMES)
+        events = gtd.decompose(peaks, csp)
         crossings = [start + EVERY * gtd.crossing(*pair) for pair in pairwise(events)]
         low = start
         for event, high in zip(events, [*crossings, end], strict=False):

@@ -26,12 +26,10 @@ class Division:
 
 def divide(dataset: Dataset, evaluation: Evaluation) -> list[Division]:
     divisions = []
-    for name, source in (evaluation.subsets or {"all": None}).items():
-        rows = (
-            dataset.examples[dataset.holds(source)[dataset.examples]]
-            if source
-            else dataset.examples
-        )
+    for name in evaluation.subsets or ["all"]:
+        source, rows = evaluation.subsets.get(name), dataset.examples
+        if source:
+            rows = rows[dataset.holds(source)[rows]]
         if len(np.unique(dataset.classes[rows])) < 2:
             message = f'subset "{name}" has {"only one class" if len(rows) else "no examples"}'
             raise RulesysError(
@@ -62,9 +60,8 @@ def _folds(dataset: Dataset, rows: Array, split: Split, seed: int) -> tuple[list
             raise RulesysError(
                 "this share leaves nothing", split.test.place, "Give one such as 30%."
             )
-        return [
-            share_fold(groups, classes, float(share[1]) / 100, seed)
-        ], f"{share[1]}% held out by {by}{why}"
+        fold = share_fold(groups, classes, float(share[1]) / 100, seed)
+        return [fold], f"{share[1]}% held out by {by}{why}"
     folds = cross_folds(groups, classes, split.folds or DEFAULT_FOLDS, seed)
     return folds, f"{len(folds)} folds by {by}{why}"
 

@@ -46,8 +46,11 @@ def strongest_pair(outcome: Outcome, subset: str, learner: str) -> Examples | No
     first, *others = sorted(numbers, key=lambda name: -importance[name])
 
     def novelty(name: str) -> float:
-        pair = np.ma.masked_invalid([examples.values(first), examples.values(name)])
-        return importance[name] * (1 - float(np.ma.corrcoef(pair).filled(1)[0, 1]) ** 2)
+        pair = np.array([examples.values(first), examples.values(name)])
+        pair = pair[:, ~np.isnan(pair).any(axis=0)]
+        if not pair.size or not np.ptp(pair, axis=1).all():
+            return 0.0
+        return importance[name] * (1 - float(np.corrcoef(pair)[0, 1]) ** 2)
 
     second = max(others, key=novelty)
     return replace(examples, columns={name: examples.columns[name] for name in (first, second)})

@@ -94,13 +94,8 @@ class Planner:
 
     @cached_property
     def sets(self) -> dict[str, DescriptorSet]:
-        return dict(
-            zip(
-                self.sources,
-                for_each(lambda s: check_set(s, self.scope), self.sources.values()),
-                strict=True,
-            )
-        )
+        checked = for_each(lambda source: check_set(source, self.scope), self.sources.values())
+        return dict(zip(self.sources, checked, strict=True))
 
     def plans(self, entries: Iterable[Entry]) -> list[Plan]:
         _ = self.sets
@@ -113,7 +108,8 @@ class Planner:
         for each in sets.values():
             for name, descriptor in each.descriptors.items():
                 meanings.setdefault(name, set()).add((descriptor.node.key, descriptor.by))
-        view, axioms = {}, []
+        view: View = {}
+        axioms = []
         for owner, each in sets.items():
             full = {
                 name: name if len(meanings[name]) == 1 else f"{owner}.{name}"
@@ -164,9 +160,8 @@ class Planner:
                 f'learner "{entry.name}" cannot be smoothed',
                 remedy="`smooth` needs examples.unit: frame.",
             )
-        training = tuple(_placed(view, "at ", moment, outside) for moment in harness.train_at) or (
-            view,
-        )
+        training = tuple(_placed(view, "at ", moment, outside) for moment in harness.train_at)
+        training = training or (view,)
         testing = _placed(view, "", harness.test, outside) if harness.test else training[0]
         over = bool(harness.test and harness.test.text.lstrip().startswith("over"))
         finishing = self.finishing(descriptor.node for descriptor in view.values())

@@ -51,30 +51,30 @@ class Scorer:
         right = np.concatenate(guesses) == self.truth
         return FieldBaseline(float(right.mean()), self._by_value(name, right))
 
-    @cached_property
-    def subset(self) -> Subset:
+    def _fingerprint(self) -> str:
+        """A digest of the tested examples, their classes and their folds."""
         rows, folds = self.dataset.rows.take(self.tested), self.division.folds
-        digest = hashlib.sha256(
-            repr((self.dataset.class_names, [(len(f.train), len(f.test)) for f in folds])).encode()
-        )
-        places = (
-            [rows.segment] if rows.time is None else [rows.time, rows.field("recording").values]
-        )
+        sizes = [(len(fold.train), len(fold.test)) for fold in folds]
+        files, places = None, [rows.segment]
+        if rows.time is not None:
+            recording = rows.field("recording")
+            files, places = recording.symbols, [rows.time, recording.values]
+        digest = hashlib.sha256(repr((self.dataset.class_names, sizes, files)).encode())
         for array in (self.truth, self.groups, *places):
             digest.update(array.astype(np.float64).tobytes())
-        digest.update(
-            repr(rows.fields["recording"].symbols if rows.time is not None else "").encode()
-        )
-        baselines = {name: self._baseline(name) for name in self.within}
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def subset(self) -> Subset:
         return Subset(
-            self.division.description,
-            len(folds),
-            len(self.tested),
-            self.resampled,
-            self.balanced,
-            digest.hexdigest()[:16],
-            self.totals,
-            baselines,
+            split=self.division.description,
+            folds=len(self.division.folds),
+            tested=len(self.tested),
+            resampled=self.resampled,
+            balanced=self.balanced,
+            fingerprint=self._fingerprint(),
+            totals=self.totals,
+            baselines={name: self._baseline(name) for name in self.within},
         )
 
     def score(self, trials: Sequence[Trial], balanced: bool) -> float:
@@ -181,18 +181,19 @@ def places_of(dataset: Dataset, index: Array) -> dict[str, Column]:
 
 
 def report_of(
-    name: str,
-    dataset: Dataset,
-    results: list[Result],
-    subsets: dict[str, Subset],
-    notes: Sequence[str] = (),
+    name: str, dataset: Dataset, results: list[Result], subsets: dict[str, Subset]
 ) -> Report:
-    counts = (len(dataset.examples), dataset.speakers, dataset.class_counts)
-    about = (
-        dataset.unit,
-        dataset.corpus.speaker_rule,
-        subsets,
-        dict(dataset.left_out),
-        dataset.labels,
+    return Report(
+        format=FORMAT,
+        examples=len(dataset.examples),
+        speakers=dataset.speakers,
+        classes=dataset.class_counts,
+        results=results,
+        name=name,
+        unit=dataset.unit,
+        speaker_rule=dataset.corpus.speaker_rule,
+        subsets=subsets,
+        left_out=dict(dataset.left_out),
+        labels=dataset.labels,
+        notes=list(dataset.notes),
     )
-    return Report(FORMAT, *counts, results, name, *about, [*dataset.notes, *notes])

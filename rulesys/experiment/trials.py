@@ -87,12 +87,12 @@ def trial_of(
     )
     sets = [model for model in fitted.models if isinstance(model, RuleSet)]
     rules = [rule for model in sets for rule in model.conditional]
-    size = (len(rules), sum(rule.length for rule in rules)) if sets else (None, None)
     return Trial(
-        chosen.astype(np.int16),
-        confidence.astype(np.float32),
-        fit_seconds,
-        predict_seconds,
-        *size,
-        fitted.models[0].importance(),
+        chosen=chosen.astype(np.int16),
+        confidence=confidence.astype(np.float32),
+        fit_seconds=fit_seconds,
+        predict_seconds=predict_seconds,
+        rules=len(rules) if sets else None,
+        conditions=sum(rule.length for rule in rules) if sets else None,
+        importance=fitted.models[0].importance(),
     )

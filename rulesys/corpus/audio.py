@@ -53,16 +53,15 @@ class Audio:
             native = self._native(begin * self.rate, min(end * self.rate, self.length))
             inside = _resampled(native, self.rate, rate)[low - begin * rate : high - begin * rate]
         short = high - low - len(inside)
-        return np.pad(inside, (low - first, stop - high + short), mode="reflect")
+        beyond = (low - first, stop - high + short)
+        return np.pad(inside, beyond, mode="reflect") if any(beyond) else inside
 
     def _native(self, first: int, stop: int) -> Array:
         if isinstance(self.source, Path):
             # An MP3 frame borrows bits from those before it, so decoding starts a second early.
             early = min(first, self.rate) if self.source.suffix.lower() == ".mp3" else 0
             try:
-                block = soundfile.read(
-                    self.source, start=first - early, stop=stop, dtype="float32", always_2d=True
-                )[0][early:]
+                block = _decoded(self.source, first - early, stop)[early:]
             except soundfile.SoundFileError as error:
                 raise _unreadable(self.source, error) from None
         else:
@@ -73,6 +72,14 @@ class Audio:
             where = self.source if isinstance(self.source, Path) else None
             raise RulesysError("some samples are absent or not numbers", where, "Export it again.")
         return np.ascontiguousarray(mono, np.float32)
+
+
+def _decoded(path: Path, first: int, stop: int) -> Array:
+    with soundfile.SoundFile(path) as sound:
+        sound.seek(first)
+        # NumPy scales 16-bit samples several times faster than libsndfile does.
+        stored, scale = ("int16", 2.0**-15) if sound.subtype == "PCM_16" else ("float32", 1.0)
+        return sound.read(stop - first, stored, always_2d=True) * np.float32(scale)
 
 
 def _resampled(samples: Array, old: int, new: int) -> Array:

@@ -84,10 +84,10 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + more if shown else "none"
 
 
-def suggest(name: str, valid: Iterable[str]) -> str:
+def suggest(name: str, valid: Iterable[str], most: int = 25) -> str:
     """A remedy that gives the nearest valid name or, failing that, lists them."""
     by_lower_case = {option.lower(): option for option in valid}
     close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     if close:
         return f'Did you mean "{by_lower_case[close[0]]}"?'
-    return f"Choose from: {listing(by_lower_case.values(), 25)}."
+    return f"Choose from: {listing(by_lower_case.values(), most)}."

@@ -43,10 +43,14 @@ def matches(
 def _compare(references: Array, tests: Array, table: Array | None) -> tuple[Array, Array]:
     table = standard_weights() if table is None else table
     hertz = references[..., FREQUENCY]
-    weights = np.stack([np.interp(hertz, table[:, 0], table[:, k]) for k in (1, 2, 3)], axis=-1)
+    weights: Array = np.stack(
+        [np.interp(hertz, table[:, 0], table[:, k]) for k in (1, 2, 3)], axis=-1
+    )
     cells = np.empty((references.shape[1], tests.shape[1]), np.float32)
-    singles = (np.ascontiguousarray(array, np.float32) for array in (references, weights, tests))
-    return _clusterings(*singles, table[-1, 0], cells), cells
+    references, weights, tests = (
+        np.ascontiguousarray(array, np.float32) for array in (references, weights, tests)
+    )
+    return _clusterings(references, weights, tests, table[-1, 0], cells), cells
 
 
 @kernel("f8[:, ::1](f4[:, :, ::1], f4[:, :, ::1], f4[:, :, ::1], f8, f4[:, ::1])")

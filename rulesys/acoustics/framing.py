@@ -15,8 +15,10 @@ def taper(name: str, width: int) -> Array:
     if name == "gaussian":
         edge = np.exp(-12.0)
         shape = (np.exp(-12 * np.linspace(-1, 1, width) ** 2) - edge) / (1 - edge) + 1e-9
+    elif name == "none":
+        shape = np.ones(width)
     else:
-        shape = {"hamming": np.hamming, "hann": np.hanning, "none": np.ones}[name](width)
+        shape = np.hamming(width) if name == "hamming" else np.hanning(width)
     return shape.astype(np.float32)
 
 

@@ -122,7 +122,7 @@ def targets(events: list[Event], vectors: Array) -> Array:
 
     rows = np.concatenate([np.arange(event.first, event.last + 1) for event in events])
     columns = np.repeat(np.arange(len(events)), [len(event.function) for event in events])
-    known = np.isfinite(vectors).all(axis=1)
+    known: Array = np.asarray(np.isfinite(vectors).all(axis=1))
     heights = np.concatenate([event.function for event in events]) * known[rows]
     functions = sparse.csc_array((heights, (rows, columns)), (len(vectors), len(events)))
     normal = functions.T @ functions + 1e-9 * sparse.eye_array(len(events))

@@ -81,7 +81,8 @@ def moments(power: Array, rate: int, low: float, high: float) -> Array:
 @cache
 def _mel_filters(bins: int, rate: int, count: int, low: float, high: float) -> Array:
     """Triangles of height one, evenly spaced in mel, [bins, count]."""
-    edges = hertz_of_mel(np.linspace(*mel(np.array([low, high])), count + 2))
+    bottom, top = mel(np.array([low, high]))
+    edges = hertz_of_mel(np.linspace(bottom, top, count + 2))
     hertz = frequencies(bins, rate)
     triangles = [np.interp(hertz, edges[k : k + 3], [0, 1, 0]) for k in range(count)]
     return np.column_stack(triangles).astype(np.float32)

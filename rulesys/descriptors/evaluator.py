@@ -119,7 +119,7 @@ class Evaluator:
                 self.whole[node.key] = self._value(node.args[0], self._recordings)
             return self.whole[node.key][probe.recording]
         if node.op == "at":
-            name = ("at", node.args[1].key)
+            name: tuple[Any, ...] = ("at", node.args[1].key)
             if name not in probe.values:
                 times = self._value(node.args[1], probe)
                 self._admit(node, len(times))

@@ -92,8 +92,11 @@ def fixed(name: str, option: Option, node: Node, place: Place) -> Any:
         wanted = {"whole": "whole number", "truth": "true or false"}.get(option.kind, option.kind)
         unit = f" in {option.unit}" if option.unit else ""
         remedy = f"For example {name}: {option.default}" if option.default else "Write it out."
+        if node.value is not None and node.type.kind == kind and option.unit:
+            example = "0..400" if kind == "range" else "25"
+            remedy = f"Give it its unit, as in {example} {option.unit}."
         raise RulesysError(f'"{name}" must be a fixed {wanted}{unit}', place, remedy)
-    value = operators.whole_number(node, place) if option.kind == "whole" else node.value
+    value: Any = operators.whole_number(node, place) if option.kind == "whole" else node.value
     if option.choices and value not in option.choices:
         raise RulesysError(f'"{name}" cannot be "{value}"', place, suggest(value, option.choices))
     if option.within and not option.within[0] <= value <= option.within[1]:

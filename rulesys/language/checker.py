@@ -181,7 +181,7 @@ class Checker:
     def _call(self, syntax: Syntax, name: Syntax, *_: Syntax) -> Node:
         builtin = self.scope.builtins.get(name.text)
         if builtin is None:
-            remedy = suggest(name.text, self.scope.builtins)
+            remedy = suggest(name.text, sorted(self.scope.builtins), most=100)
             raise RulesysError(f'unknown function "{name.text}"', name.place, remedy)
         if "rate" in builtin.context:
             self._need_audio(f"{name.text}()", name.place)

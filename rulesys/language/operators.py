@@ -11,7 +11,10 @@ from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 MAX_UNIT_LENGTH = 40
 LARGEST = 3.4028236e38
-SPAN_REMEDY = "Reduce the span first, as in mean((a - b) over 20%..80%): `over` binds tightly."
+SPAN_REMEDY = (
+    "`over` binds tightly: bracket a computed value or end, and reduce the span, "
+    "as in mean((a - b) over start..(start + 20 ms))."
+)
 
 
 def text(value: str, place: Place | None = None) -> Node:
@@ -166,7 +169,10 @@ def choice(then: Node, condition: Node, otherwise: Node, place: Place) -> Node:
 
 def whole_number(node: Node, place: Place) -> int:
     if node.type != NUMBER or node.value is None or node.value != int(node.value):
-        raise RulesysError("expected a fixed whole number", place, "Write one, such as 1.")
+        remedy = "Write one, such as 1."
+        if node.type.unit:
+            remedy = "Add the unit where it is used: a[k in [20, 80]] = energy() at (k * 1%)"
+        raise RulesysError("expected a fixed whole number", place, remedy)
     return int(node.value)
 
 

@@ -54,6 +54,10 @@ def over(value: Node, bounds: tuple[Node, Node] | None, every: float, place: Pla
 
 def check_span(first: Node, last: Node, every: float, place: Place) -> None:
     """Both ends are moments already. Where both are fixed, so is the span's length."""
+    for zero, other in ((first, last), (last, first)):
+        if operators.is_bare_zero(zero) and (other.type.unit == "%" or other.type.instant):
+            remedy = "Write 0% for the segment's start, or 0 ms for the time being read."
+            raise RulesysError("this span's 0 needs a unit", place, remedy)
     units = {first.type.unit or "ms", last.type.unit or "ms"}
     if first.value is None or last.value is None or len(units) > 1:
         return

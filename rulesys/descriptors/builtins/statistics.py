@@ -21,6 +21,56 @@ SPAN = Takes("series")
 SUM, MEAN, DEVIATION, LEAST, GREATEST = range(5)
 
 
+@kernel("f4[::1](f4[::1], i8[::1], i8)")
+def _moments(values: Array, offsets: Array, wanted: int) -> Array:
+    out = np.empty(len(offsets) - 1, np.float32)
+    for row in range(len(out)):
+        span = values[offsets[row] : offsets[row + 1]]
+        count, total = 0, 0.0
+        for n in range(len(span)):
+            count += span[n] == span[n]
+            total += span[n] if span[n] == span[n] else 0.0
+        result = total if wanted == SUM else total / count
+        if wanted == DEVIATION:
+            mean, total = result, 0.0
+            for n in range(len(span)):
+                total += (span[n] - mean) ** 2 if span[n] == span[n] else 0.0
+            result = np.sqrt(total / count)
+        elif wanted >= LEAST:
+            sign, best = np.float32(1 if wanted == GREATEST else -1), np.float32(-np.inf)
+            for n in range(len(span)):
+                best = sign * span[n] if sign * span[n] > best else best
+            result = float(sign * best)
+        out[row] = result if count else np.nan
+    return out
+
+
+@kernel("f4[::1](f4[::1], i8[::1], f8)")
+def _quantiles(values: Array, offsets: Array, share: float) -> Array:
+    out = np.empty(len(offsets) - 1, np.float32)
+    ordered = np.empty(len(values), np.float32)
+    for row in range(len(out)):
+        count = 0
+        for n in range(offsets[row], offsets[row + 1]):
+            ordered[count] = values[n]
+            count += values[n] == values[n]
+        # Shell's sort: quick on the few frames of a span, and quick to compile.
+        gap = count
+        while gap > 1:
+            gap = max(1, gap * 5 // 11) | 1 if gap > 8 else 1
+            for n in range(gap, count):
+                value, at = ordered[n], n
+                while at >= gap and ordered[at - gap] > value:
+                    ordered[at] = ordered[at - gap]
+                    at -= gap
+                ordered[at] = value
+        rank = share * max(0, count - 1)
+        low = int(rank)
+        high = min(low + 1, max(0, count - 1))
+        out[row] = ordered[low] + (rank - low) * (ordered[high] - ordered[low]) if count else np.nan
+    return out
+
+
 def _shared_unit(given: dict[str, Any]) -> Type:
     kinds = given["of"]
     if len({kind.unit for kind in kinds}) > 1:
@@ -86,53 +136,3 @@ def slope(of: Series) -> Array:
 def time_of_max(of: Series) -> Array:
     top = np.repeat(np.fmax.reduceat(of.values, of.offsets[:-1]), of.lengths)
     return np.fmin.reduceat(np.where(of.values == top, of.times, np.nan), of.offsets[:-1])
-
-
-@kernel("f4[::1](f4[::1], i8[::1], i8)")
-def _moments(values: Array, offsets: Array, wanted: int) -> Array:
-    out = np.empty(len(offsets) - 1, np.float32)
-    for row in range(len(out)):
-        span = values[offsets[row] : offsets[row + 1]]
-        count, total = 0, 0.0
-        for n in range(len(span)):
-            count += span[n] == span[n]
-            total += span[n] if span[n] == span[n] else 0.0
-        result = total if wanted == SUM else total / count
-        if wanted == DEVIATION:
-            mean, total = result, 0.0
-            for n in range(len(span)):
-                total += (span[n] - mean) ** 2 if span[n] == span[n] else 0.0
-            result = np.sqrt(total / count)
-        elif wanted >= LEAST:
-            sign, best = np.float32(1 if wanted == GREATEST else -1), np.float32(-np.inf)
-            for n in range(len(span)):
-                best = sign * span[n] if sign * span[n] > best else best
-            result = sign * best
-        out[row] = result if count else np.nan
-    return out
-
-
-@kernel("f4[::1](f4[::1], i8[::1], f8)")
-def _quantiles(values: Array, offsets: Array, share: float) -> Array:
-    out = np.empty(len(offsets) - 1, np.float32)
-    ordered = np.empty(len(values), np.float32)
-    for row in range(len(out)):
-        count = 0
-        for n in range(offsets[row], offsets[row + 1]):
-            ordered[count] = values[n]
-            count += values[n] == values[n]
-        # Shell's sort: quick on the few frames of a span, and quick to compile.
-        gap = count
-        while gap > 1:
-            gap = max(1, gap * 5 // 11) | 1 if gap > 8 else 1
-            for n in range(gap, count):
-                value, at = ordered[n], n
-                while at >= gap and ordered[at - gap] > value:
-                    ordered[at] = ordered[at - gap]
-                    at -= gap
-                ordered[at] = value
-        rank = share * max(0, count - 1)
-        low = int(rank)
-        high = min(low + 1, max(0, count - 1))
-        out[row] = ordered[low] + (rank - low) * (ordered[high] - ordered[low]) if count else np.nan
-    return out

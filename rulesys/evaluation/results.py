@@ -129,7 +129,11 @@ def judged(results: list[Result], subset: Subset) -> tuple[list[Result], Subset]
     )
     tests = {result.learner: round(float(p[at]), 4) for at, result in enumerate(fair) if at != best}
     tested = [replace(result, p_against_best=tests.get(result.learner)) for result in results]
-    return tested, replace(subset, verdict=_verdict(fair[best], tests, subset))
+    verdict = _verdict(fair[best], tests, subset)
+    for name, baseline in subset.baselines.items():
+        if baseline.accuracy > fair[best].accuracy:
+            verdict += f" Guessing from {name} alone is more accurate ({baseline.accuracy:.1%})."
+    return tested, replace(subset, verdict=verdict)
 
 
 def _verdict(best: Result, tests: dict[str, float], subset: Subset) -> str:

@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from rulesys.corpus.tables.output import write_csv
 from rulesys.errors import RulesysError, suggest
+from rulesys.examples.coding import Coding
 from rulesys.examples.columns import Column
 from rulesys.examples.rules import Rule
 from rulesys.experiment.storage import Trained, as_json
@@ -15,6 +16,17 @@ from rulesys.language import printer
 from rulesys.learners.bayes.network import Network
 from rulesys.learners.bayes.parameters import NO_PARENT
 from rulesys.learners.charade.ruleset import RuleSet
+
+_BIF_WORDS = {
+    "network",
+    "variable",
+    "probability",
+    "property",
+    "type",
+    "discrete",
+    "default",
+    "table",
+}
 
 
 def rule_set(trained: Trained, only: str | None = None) -> RuleSet:
@@ -84,7 +96,9 @@ def _json(trained: Trained, only: str | None) -> str:
     )
 
 
-def _network(trained: Trained) -> Network:
+def _network(trained: Trained, only: str | None) -> Network:
+    if only is not None:
+        raise RulesysError("a network is exported whole", remedy="Leave out --class.")
     if len(trained.models) > 1 or not isinstance(trained.models[0], Network):
         raise RulesysError(
             f"{trained.entry.name} is not one network", remedy="Give a model of type bayes."
@@ -95,54 +109,40 @@ def _network(trained: Trained) -> Network:
 def bif_words(names: Iterable[str], prefix: str) -> list[str]:
     """BIF has no quoting, so names become distinct plain words."""
     words: list[str] = []
-    reserved = {
-        "network",
-        "variable",
-        "probability",
-        "property",
-        "type",
-        "discrete",
-        "default",
-        "table",
-    }
     for name in names:
         word = re.sub(r"[^A-Za-z0-9_]+", "_", name).strip("_")
-        word = word if word[:1].isalpha() and word not in reserved else prefix + word
+        word = word if word[:1].isalpha() and word not in _BIF_WORDS else prefix + word
         while word in words:
             word += f"_{len(words)}"
         words.append(word)
     return words
 
 
+def _states(coding: Coding) -> list[str]:
+    if coding.symbols:
+        return bif_words(coding.symbols, "s_")
+    return [f"bin{k}" for k in range(coding.size)]
+
+
+def _variable(name: str, original: str, states: list[str], meanings: Sequence[str]) -> list[str]:
+    """A declaration, under a comment that says in ASCII what its plain words stand for."""
+    key = ", ".join(f"{state} = {meaning}" for state, meaning in zip(states, meanings, strict=True))
+    comment = f"{original}: {key}".encode("unicode_escape").decode()
+    kind = f"  type discrete [ {len(states)} ] {{ {', '.join(states)} }};"
+    return [f"// {comment}", f"variable {name} {{", kind, "}"]
+
+
 def _bif(trained: Trained, only: str | None) -> str:
-    network = _network(trained)
+    network = _network(trained, only)
     if network.gaussians:
         raise RulesysError("BIF cannot hold Gaussian nodes", remedy="Learn with `nodes: discrete`.")
-    names = bif_words(["class", *network.reads()], "x_")
-    meanings = [list(trained.classes), *(node.coding.names() for node in network.nodes)]
-    states = [bif_words(meanings[0], "c_")]
-    states += [
-        bif_words(n.coding.symbols, "s_")
-        if n.coding.symbols
-        else [f"bin{k}" for k in range(n.coding.size)]
-        for n in network.nodes
-    ]
+    originals, codings = ["class", *network.reads()], [node.coding for node in network.nodes]
+    names = bif_words(originals, "x_")
+    meanings = [list(trained.classes), *(coding.names() for coding in codings)]
+    states = [bif_words(trained.classes, "c_"), *map(_states, codings)]
     lines = ["network rulesys {", "}"]
-    for name, original, own, meaning in zip(
-        names, ["class", *network.reads()], states, meanings, strict=True
-    ):
-        key = ", ".join(f"{state} = {text}" for state, text in zip(own, meaning, strict=True))
-        lines.append(
-            "// "
-            + printer.quoted(f"{original}: {key}")[1:-1]
-            .encode("ascii", "backslashreplace")
-            .decode()
-        )
-        lines += [
-            f"variable {name} {{",
-            f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};",
-            "}",
-        ]
+    for variable in zip(names, originals, states, meanings, strict=True):
+        lines += _variable(*variable)
 
     def numbers(logs: Iterable[float]) -> str:
         shares = np.exp(np.array(logs, float))
@@ -164,7 +164,7 @@ def _bif(trained: Trained, only: str | None) -> str:
 
 
 def _dot(trained: Trained, only: str | None) -> str:
-    parents = _network(trained).parents()
+    parents = _network(trained, only).parents()
     number = {name: at for at, name in enumerate(parents)}
     lines = ["digraph rulesys {", '  class [label="class", shape=box];']
     for name, own in parents.items():

@@ -45,6 +45,16 @@ class Guidance:
     within: tuple[str, ...] = ()
     skip_bad_files: bool = False
 
+    def check(self, trained: Trained) -> None:
+        """Refuse what this model could only ignore."""
+        if trained.reads_audio and trained.examples.unit == "segment":
+            return
+        for name in ("labels", "tier", "every_interval", "events", "within"):
+            if getattr(self, name):
+                unit = "frame" if trained.reads_audio else "row"
+                message = f"--{name.replace('_', '-')} is for models of segments"
+                raise RulesysError(message, remedy=f"This one labels every {unit}; leave it out.")
+
 
 def audio_files(inputs: Sequence[Path]) -> dict[Path, Path]:
     """Each input's audio files, with a name for each that keeps same-named files apart."""
@@ -61,6 +71,7 @@ def audio_files(inputs: Sequence[Path]) -> dict[Path, Path]:
 
 
 def table_dataset(trained: Trained, sheet: Sheet, guidance: Guidance) -> Dataset:
+    guidance.check(trained)
     data = replace(
         trained.data,
         table=str(sheet.path),
@@ -87,8 +98,9 @@ def audio_dataset(
     samples: Audio | None = None,
 ) -> Dataset:
     """Rows to label have class 0. Other rows are there only to show what a speaker is like."""
+    guidance.check(trained)
     frames = trained.examples.unit == "frame"
-    events = not frames and (guidance.events or bool(guidance.within))
+    events = guidance.events or bool(guidance.within)
     annotated = samples is None or guidance.labels is not None
     labelled = not frames and annotated and (bool(guidance.within) or not events)
     files = [replace(_file(trained, path, guidance), samples=samples) for path in inputs]
@@ -112,11 +124,9 @@ def audio_dataset(
     if labelled and not events:
         wanted &= _intervals(trained, rows, guidance)
     if not wanted.any():
-        raise RulesysError(
-            "there is no labelled interval to classify",
-            files[0].path,
-            "Check --tier, or add --events.",
-        )
+        lacking = "event" if events else "labelled interval"
+        remedy = "It may be too short." if events else "Check --tier, or add --events."
+        raise RulesysError(f"there is no {lacking} to classify", files[0].path, remedy)
     if lost := given - {found[at] for at in np.unique(corpus.owner[rows.segment[wanted]])}:
         corpus.notes.append(f"Nothing to label in {listing(sorted(lost), 5)}.")
     if trained.relative:

@@ -17,7 +17,7 @@ from rulesys.experiment.applying import Application, apply_to
 from rulesys.experiment.inputs import Guidance, audio_dataset, audio_files, table_dataset
 from rulesys.experiment.scoring import places_of
 from rulesys.experiment.storage import Trained
-from rulesys.files import refuse_to_replace, staged
+from rulesys.files import check_writable, refuse_to_replace, staged
 from rulesys.workers import Workers
 
 EXTENSIONS = {"textgrid": ".TextGrid", "csv": ".csv", "audacity": ".txt"}
@@ -152,6 +152,7 @@ def output_paths(
                 source,
                 "Rename it, or use another --out.",
             )
+    check_writable(*targets.values())
     refuse_to_replace(list(targets.values()), force)
     return targets
 

@@ -33,9 +33,17 @@ class Scorer:
         self.balanced = metrics.is_skewed(self.totals.sum(axis=0))
         self.within = list(within)
 
+    def _field(self, name: str) -> Column:
+        """A field of each segment. A label loses its digit where that is the answer: AH1 is AH."""
+        column = self.dataset.field(name, "evaluation.within")
+        if name == "label" and self.dataset.data.target == "stress":
+            return Column.of_texts([label and label.rstrip("012") for label in column.texts()])
+        return column
+
     def _by_value(self, name: str, right: Array) -> dict[str, tuple[int, float]]:
-        values = self.dataset.groups(name, "evaluation.within")[self.tested]
-        names = ["(missing)", *(self.dataset.field(name, "").symbols or ())]
+        field = self._field(name)
+        values = field.codes()[self.dataset.rows.segment[self.tested]] + 1
+        names = ["(missing)", *(field.symbols or ())]
         counts, hits = np.bincount(values), np.bincount(values, right)
         return {
             names[at]: (int(counts[at]), round(float(hits[at] / counts[at]), 6))
@@ -43,7 +51,8 @@ class Scorer:
         }
 
     def _baseline(self, name: str) -> FieldBaseline:
-        values, classes = self.dataset.groups(name, "evaluation.within"), self.dataset.classes
+        values = self._field(name).codes()[self.dataset.rows.segment] + 1
+        classes = self.dataset.classes
         guesses = [
             metrics.commonest_by(values, classes, fold.train, fold.test)
             for fold in self.division.folds

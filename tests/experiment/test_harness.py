@@ -175,3 +175,16 @@ def test_runs_are_paired_only_on_the_same_examples_and_folds(table, tmp_path):
     assert tests["b/idle"] < 0.01
     assert [(r.learner, r.p_against_best) for r in apart.results] == [("c/nb", None)]
     assert "not paired" in apart.notes[0]
+
+
+def test_stress_is_set_against_the_vowel_without_its_digit(data):
+    spec = {
+        "data": {"root": str(data / "librispeech"), "target": "stress"},
+        "examples": {"where": 'label in ["AH0", "AH1", "EH1", "ER0"]'},
+        "descriptors": {"length": "length = duration"},
+        "learners": NB,
+    }
+    subset = run(spec).report.subsets["all"]
+    values = subset.baselines["label"].values
+    assert values == {"AH": (1192, pytest.approx(936 / 1192)), "EH": (286, 1), "ER": (230, 1)}
+    assert "Guessing from label alone is more accurate" in subset.verdict

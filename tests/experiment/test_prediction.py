@@ -179,3 +179,9 @@ def test_labels_never_overwrite_their_table(table_run, cli):
     before = table.read_bytes()
     ran = cli("predict", table_run.folder / "nb.json", table, "--out", table.parent, "--force")
     assert (ran.status, table.read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize("flag", ["--events", "--within=iy", "--tier=words"])
+def test_flags_for_segments_are_refused_for_frames(frame_run, cli, bare, flag):
+    ran = cli("predict", frame_run.folder / "nb.json", bare, "--out=o", flag)
+    assert (ran.status, "is for models of segments" in ran.err) == (2, True)

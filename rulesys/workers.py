@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import cycle
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -66,26 +67,40 @@ class Workers:
         self, function: Callable[[S, T], R], shared: S, items: Sequence[T]
     ) -> Iterator[R]:
         from distributed import CancelledError, KilledWorker
+        from distributed.comm import CommClosedError
 
         try:
-            # As a task's result the shared value is made again when its worker dies; scattered
-            # data would be lost with the worker. Dask warns against large ones all the same.
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                sent = self.client.submit(_Parcel(shared), pure=False)
-                pending = deque(
-                    self.client.submit(_Parcel(item, function), sent, pure=False) for item in items
-                )
+            pending = self._submit(function, shared, items)
             while pending:
                 yield self._result(pending.popleft())
         except KilledWorker:
             remedy = "They may have run out of memory: see their logs, and raise --memory-limit."
             raise RulesysError("several workers died on the same task", remedy=remedy) from None
-        except CancelledError:
+        except (CancelledError, CommClosedError):
             remedy = "See the log of `dask scheduler`, and run again."
             raise RulesysError(
                 "the scheduler stopped, or cancelled the work", remedy=remedy
             ) from None
+
+    def _submit(self, function: Callable[[S, T], R], shared: S, items: Sequence[T]) -> deque[Any]:
+        # Left to itself, Dask would keep every task on the one worker that has the shared value.
+        seats = [{"workers": seat, "allow_other_workers": True} for seat in self._seats()]
+        wishes = cycle(seats or [{}])
+        # As a task's result the shared value is made again when its worker dies; scattered data
+        # would be lost with the worker. Dask warns against large tasks all the same.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            sent = self.client.submit(_Parcel(shared), pure=False)
+            return deque(
+                self.client.submit(_Parcel(item, function), sent, pure=False, **next(wishes))
+                for item in items
+            )
+
+    def _seats(self) -> list[str]:
+        """A worker's address for each of its threads: every worker's first, then every second."""
+        threads = self.client.nthreads()
+        seats = sorted((at, worker) for worker, count in threads.items() for at in range(count))
+        return [worker for _, worker in seats]
 
     def _result(self, future: Any) -> Any:
         last_seen = time.monotonic()

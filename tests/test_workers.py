@@ -139,10 +139,17 @@ def test_a_cluster_gives_the_local_results(cluster, spec, speech, cli):
     for out, options in ("here", []), ("there", ["--scheduler", cluster.address]):
         assert cli("learn", spec, "--out", out, *options).status == 0
     assert saved("there") == saved("here")
-    executed = cluster.client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert all(executed.values())
     model = rulesys.load("here/rules.json")
     assert model.predict(speech, scheduler=cluster.address).labels == model.predict(speech).labels
+
+
+def test_tasks_that_share_a_large_value_are_still_spread(cluster):
+    def process(shared, item):
+        return os.getpid()
+
+    cluster.have(2)
+    with hire(scheduler=cluster.address) as crew:
+        assert len(set(crew.map(process, bytes(30_000_000), range(4)))) == 2
 
 
 def test_tasks_have_one_blas_thread_wherever_they_run(cluster):

@@ -22,6 +22,7 @@ from rulesys.report.networks import tree_order
 
 P = ParamSpec("P")
 INK = "#1f5f8b"
+_LONG_TAIL = 20
 _COLOURS = [
     *matplotlib.colormaps["tab20"](range(0, 20, 2)),
     *matplotlib.colormaps["tab20b"](range(0, 20, 2)),
@@ -116,10 +117,9 @@ def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
     titles = [
         _plain(f"{name} ({examples.columns[name].unit})".removesuffix(" ()")) for name in names
     ]
-    # A few outliers would otherwise squeeze every class into a corner.
-    low, high = np.nanpercentile(points, [0.3, 99.7], axis=0)
-    across, up = np.column_stack([low - 0.05 * (high - low), high + 0.05 * (high - low)])
-    axes.set(xlim=across, ylim=up, xlabel=titles[0], ylabel=titles[1])
+    for axis, title, values in zip((axes.xaxis, axes.yaxis), titles, points[known].T, strict=True):
+        axis.set_label_text(title)
+        _spread(axes, axis, values)
     axes.legend(
         marks,
         [" " + _plain(name) for name in examples.class_names],
@@ -130,6 +130,19 @@ def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
         ncols=1 + len(marks) // 22,
     )
     return figure
+
+
+def _spread(axes: Any, axis: Any, values: Array) -> None:
+    """Make the axis logarithmic if a long tail would squeeze the classes into a corner."""
+    sizes = np.abs(values[values != 0])
+    if len(sizes) and np.percentile(sizes, 99) > _LONG_TAIL * np.median(sizes):
+        linear = 10 ** np.floor(np.log10(np.percentile(sizes, 10)))
+        getattr(axes, f"set_{axis.axis_name}scale")("symlog", linthresh=linear)
+        axis.set_major_formatter("{x:g}")
+        axis.get_major_locator().set_params(numticks=8)
+        axes.autoscale_view()
+        ticks = [tick for tick in axis.get_ticklocs() if tick == 0 or abs(tick) > linear]
+        axis.set_ticks([tick for tick in ticks if values.min() <= tick <= values.max()])
 
 
 def _boxes(rules: Sequence[Rule], names: list[str], points: Array) -> Iterator[Rectangle]:

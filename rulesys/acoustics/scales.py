@@ -1,5 +1,7 @@
 """Scales of frequency and level."""
 
+import math
+
 import numpy as np
 
 from rulesys.examples.arrays import Array
@@ -31,4 +33,5 @@ def semitones(hertz: Array, reference: float = 100) -> Array:
 
 def decibels(power: Array) -> Array:
     """Decibels re full scale. Digital silence gets SILENCE_DB, and stays the quietest of all."""
-    return 10 * np.log10(np.maximum(power, 10 ** (SILENCE_DB / 10)))
+    # NumPy's natural logarithm has vector instructions on more processors than its log10.
+    return np.log(np.maximum(power, 10 ** (SILENCE_DB / 10))) * (10 / math.log(10))

@@ -32,57 +32,49 @@ def dwt(frames: Array, wavelet: str, levels: int) -> Array:
 
 @kernel("f4[:, ::1](f4[:, ::1], f4[:, ::1], i8, i8)")
 def _filter_bank(frames: Array, filters: Array, levels: int, total: int) -> Array:
-    # Sixteen frames go through side by side, so that each step is one vector instruction.
-    lanes = 16
-    count, width = frames.shape
-    taps = filters.shape[1]
+    # Some frames lie end to end, each with its own wrap-around, so that a tap is one long loop.
+    group, (count, width), taps = 32, frames.shape, filters.shape[1]
     out = np.empty((count, total), np.float32)
-    signal = np.zeros((width + 1, lanes), np.float32)
-    wrapped = np.zeros((width + taps + 1) * lanes, np.float32)
-    result = np.zeros((2, (width // 2 + 1) * lanes), np.float32)
-    for first in range(0, count, lanes):
-        used = min(lanes, count - first)
-        for lane in range(used):
-            for n in range(width):
-                signal[n, lane] = frames[first + lane, n]
-        size, end = width, total
+    work = np.zeros((4, group * (width // 2 + taps) + taps), np.float32)
+    even, odd, low, high, shift = work[0], work[1], work[2], work[3], taps // 2 - 1
+    for first in range(0, count, group):
+        used = min(group, count - first)
+        source, size, stride, end = frames[first : first + used].reshape(-1), width, width, total
         for level in range(levels):
             half = (size + 1) // 2
-            # Even samples, then odd ones, each extended periodically. Odd lengths repeat the end.
-            reach = half + taps // 2 - 1
-            for phase in range(2):
-                source = (phase + 1 - taps // 2) % (2 * half)
-                for n in range(reach):
-                    into, row = (
-                        wrapped[(phase * reach + n) * lanes :],
-                        signal[min(source, size - 1)],
-                    )
-                    for lane in range(lanes):
-                        into[lane] = row[lane]
-                    source = source + 2 if source + 2 < 2 * half else source + 2 - 2 * half
-            low, high = result[0, : half * lanes], result[1, : half * lanes]
-            low[:] = 0
-            high[:] = 0
-            for tap in range(0, taps, 2):
-                even, odd = wrapped[tap // 2 * lanes :], wrapped[(reach + tap // 2) * lanes :]
-                a, b, c, d = (
-                    filters[0, tap],
-                    filters[0, tap + 1],
-                    filters[1, tap],
-                    filters[1, tap + 1],
+            reach, lead = half + shift, (shift + 1) // 2
+            body = max(lead, min(reach, (size + shift) // 2))
+            for frame in range(used):
+                x, evens, odds = (
+                    source[frame * stride :],
+                    even[frame * reach :],
+                    odd[frame * reach :],
                 )
-                for n in range(half * lanes):
-                    low[n] += a * even[n] + b * odd[n]
-                    high[n] += c * even[n] + d * odd[n]
+                inner, inner_evens, inner_odds = x[2 * lead - shift :], evens[lead:], odds[lead:]
+                for n in range(body - lead):
+                    inner_evens[n], inner_odds[n] = inner[2 * n], inner[2 * n + 1]
+                # The ends wrap around. An odd length repeats its last sample.
+                for k in range(reach - body + lead):
+                    n = k if k < lead else k + body - lead
+                    at = 2 * n - shift
+                    while not 0 <= at < 2 * half:
+                        at += 2 * half if at < 0 else -2 * half
+                    evens[n] = x[min(at, size - 1)]
+                    odds[n] = x[min(at + 1, size - 1) if at + 1 < 2 * half else 0]
+            low[: used * reach], high[: used * reach] = 0, 0
+            for pair in range(taps // 2):
+                a, b = filters[0, 2 * pair], filters[0, 2 * pair + 1]
+                c, d = filters[1, 2 * pair], filters[1, 2 * pair + 1]
+                evens, odds = even[pair:], odd[pair:]
+                for n in range(used * reach):
+                    low[n] += a * evens[n] + b * odds[n]
+                    high[n] += c * evens[n] + d * odds[n]
             end -= half
-            for lane in range(used):
-                into = out[first + lane, end:]
+            for frame in range(used):
+                into, detail = out[first + frame, end:], high[frame * reach :]
                 for n in range(half):
-                    into[n] = high[n * lanes + lane]
+                    into[n] = detail[n]
                 for n in range(half if level == levels - 1 else 0):
-                    out[first + lane, n] = low[n * lanes + lane]
-            flat = signal.reshape(-1)
-            for n in range(half * lanes):
-                flat[n] = low[n]
-            size = half
+                    out[first + frame, n] = low[frame * reach + n]
+            source, size, stride = low, half, reach
     return out

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -34,6 +35,8 @@ for module in (init, check, learn, rules, explain, predict, evaluate, compare, d
 def main(arguments: list[str] | None = None) -> None:
     # rulesys runs its own threads; a second pool inside BLAS would only compete with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and large rule sets make many objects and no cycles; collecting them often is waste.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

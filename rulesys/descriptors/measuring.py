@@ -75,7 +75,8 @@ def batches(nodes: Sequence[Node], task: Task) -> Iterator[tuple[slice, Values]]
     tape, groups = Tape(task.audios, task.rate, widest), track_groups(nodes)
     whole: dict[str, Array] = {}
     reels = np.flatnonzero(np.diff(task.times // (1000 * REEL_SECONDS))) + 1
-    edges = sorted({*range(0, len(task.times), BATCH_ROWS), *reels.tolist(), len(task.times)})
+    ends = [0, *reels.tolist(), len(task.times)]
+    edges = [*(row for reel in pairwise(ends) for row in range(*reel, BATCH_ROWS)), ends[-1]]
     for part in (slice(*pair) for pair in pairwise(edges)):
         fields = {name: values[part] for name, values in task.fields.items()}
         evaluator = Evaluator(

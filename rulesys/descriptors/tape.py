@@ -12,7 +12,7 @@ from rulesys.corpus.audio import Audio
 from rulesys.examples.arrays import Array, offsets_of
 
 REEL_SECONDS = 60
-BLOCK_SAMPLES = 400_000
+BLOCK_SAMPLES = 500_000
 
 
 class Tape:
@@ -35,7 +35,7 @@ class Tape:
 
     def blocks(self, positions: Array) -> Iterator[tuple[Array, Array]]:
         """For sorted positions, a few at a time: samples, and the positions among them."""
-        size = max(16, min(1024, BLOCK_SAMPLES // self.widest))
+        size = max(16, BLOCK_SAMPLES // self.widest)
         reels = positions // self.reel_length
         for within in np.split(positions, np.flatnonzero(np.diff(reels)) + 1):
             reel = int(within[0] // self.reel_length)

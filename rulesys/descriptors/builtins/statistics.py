@@ -95,7 +95,7 @@ def _summarise(reduce: Callable[[Array, Array], Array], values: tuple[Any, ...])
     """A span skips its missing frames; among several numbers, one missing is all missing."""
     if isinstance(values[0], Series):
         return reduce(np.ascontiguousarray(values[0].values, np.float32), values[0].offsets)
-    table = np.column_stack(values).astype(np.float32)
+    table = np.column_stack(values).astype(np.float32, copy=False)
     result = reduce(table.reshape(-1), np.arange(len(table) + 1) * table.shape[1])
     return np.where(np.isnan(np.einsum("fn->f", table)), np.float32(np.nan), result)
 

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from rulesys.examples.arrays import Array, require
-from rulesys.examples.rules import Implication, Rule
+from rulesys.examples.rules import Implication, Origin, Rule
 from rulesys.examples.table import Examples
 from rulesys.learners.charade.bitsets import firings
 from rulesys.learners.protocol import Evidence, Model
 
-SHOWN = 2
+# So many rules of each class keep their examples; counted rules run to thousands.
+ILLUSTRATED = 100
 _BLOCK_ROWS = 65_536
 
 
@@ -73,30 +73,29 @@ class RuleSet(Model):
 
 
 def with_support(rules: Sequence[Rule], examples: Examples) -> tuple[Rule, ...]:
-    """The rules with what each covers among these examples, and a few places to look."""
-    origin = cache(examples.origin)
-
-    def some(rows: Array) -> tuple[int, ...]:
-        picks = (2 * k + 1 for k in range(SHOWN))
-        return (
-            tuple(dict.fromkeys(int(rows[k * len(rows) // (2 * SHOWN)]) for k in picks))
-            if len(rows)
-            else ()
-        )
-
-    counted = []
+    """The rules with what each covers among these examples. The strongest say where to look."""
+    kinds = np.array([examples.class_names.index(rule.conclusion) for rule in rules], np.int32)
+    covered, correct = np.zeros((2, len(rules)), np.int64)
     for part, fired in firings(rules, examples):
-        for rule, holds in zip(rules[part], fired, strict=True):
-            rows = np.flatnonzero(holds)
-            right = examples.classes[rows] == examples.class_names.index(rule.conclusion)
-            good, bad = (tuple(map(origin, some(r))) for r in (rows[right], rows[~right]))
-            counted.append(
-                replace(
-                    rule,
-                    correct=int(right.sum()),
-                    covered=len(rows),
-                    examples=good,
-                    counter_examples=bad,
-                )
-            )
+        covered[part] = np.count_nonzero(fired, axis=1)
+        correct[part] = np.count_nonzero(fired & (examples.classes == kinds[part, None]), axis=1)
+    counted = [
+        Rule(rule.conditions, rule.conclusion, rule.weight, right, total)
+        for rule, right, total in zip(rules, correct.tolist(), covered.tolist(), strict=True)
+    ]
+    order = np.lexsort(([len(rule.conditions) for rule in rules], -correct, kinds))
+    rank = np.arange(len(rules)) - np.searchsorted(kinds[order], kinds[order])
+    strongest = order[rank < ILLUSTRATED].tolist()
+    matched = firings([rules[at] for at in strongest], examples)
+    for at, holds in zip(strongest, (row for _, block in matched for row in block), strict=True):
+        right = examples.classes == kinds[at]
+        good, bad = _some(holds & right, examples), _some(holds & ~right, examples)
+        counted[at] = replace(counted[at], examples=good, counter_examples=bad)
     return tuple(counted)
+
+
+def _some(among: Array, examples: Examples) -> tuple[Origin, ...]:
+    """Two of the marked examples, far apart in the corpus."""
+    rows = np.flatnonzero(among)
+    picks = {len(rows) // 4, 3 * len(rows) // 4} if len(rows) else set()
+    return tuple(examples.origin(int(rows[pick])) for pick in sorted(picks))

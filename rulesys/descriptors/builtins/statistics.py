@@ -1,6 +1,7 @@
 """Statistics of a span's frames, of a vector's items, or of several numbers."""
 
 import math
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -108,11 +109,24 @@ def _register(
     builtin(returns, name=name, of=VALUES)(lambda *values: _summarise(reduce, values))
 
 
+def _register_extreme(name: str, pairwise: np.ufunc, wanted: int) -> None:
+    """Each span or vector is reduced by itself, and the results compared: floors are common."""
+
+    def own(value: Any) -> Array:
+        if isinstance(value, Series) or value.ndim > 1:
+            return _summarise(lambda frames, offsets: _moments(frames, offsets, wanted), (value,))
+        return value
+
+    builtin(_shared_unit, name=name, of=VALUES)(
+        lambda *values: functools.reduce(pairwise, map(own, values))
+    )
+
+
 _register("sum", lambda values, offsets: _moments(values, offsets, SUM), _total)
 _register("mean", lambda values, offsets: _moments(values, offsets, MEAN))
 _register("deviation", lambda values, offsets: _moments(values, offsets, DEVIATION), _spread)
-_register("min", lambda values, offsets: _moments(values, offsets, LEAST))
-_register("max", lambda values, offsets: _moments(values, offsets, GREATEST))
+_register_extreme("min", np.minimum, LEAST)
+_register_extreme("max", np.maximum, GREATEST)
 _register("median", lambda values, offsets: _quantiles(values, offsets, 0.5))
 
 

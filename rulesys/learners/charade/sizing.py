@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rulesys.examples.arrays import Array
-from rulesys.learners.charade.weighted import Growth
+from rulesys.learners.charade.weighted import Growth, extended
 from rulesys.learners.charade.weights import Term
 
 # More rules count as helping only if they remove this share of the held-out error.
@@ -33,10 +33,11 @@ def best_settings(
     for ridge in ridges:
         growths = [growth(held, ridge) for held in held_out]
         grown: list[list[Term]] = [[] for _ in growths]
+        steps = [each.growing(terms) for each, terms in zip(growths, grown, strict=True)]
         curve: list[float] = []
         for size in sorted({max(fewest, size) for size in ladder(most)}):
-            for each, terms in zip(growths, grown, strict=True):
-                each.fit.settle(each.add(terms, size), 2)
+            for each, terms, growing in zip(growths, grown, steps, strict=True):
+                each.fit.settle(extended(terms, growing, size))
             curve.append(sum(g.fit.brier(held) for g, held in zip(growths, held_out, strict=True)))
             errors[size, ridge] = curve[-1]
             if size > 8 and len(curve) - 1 - int(np.argmin(curve)) >= PATIENCE:

@@ -1,12 +1,18 @@
 """The weighted vote: a few rules, added one at a time, then pruned, polished and refitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rulesys.learners.charade.search import Search
 from rulesys.learners.charade.weights import Fit, Term
+
+
+def extended(terms: list[Term], growing: Iterator[Term], most: int) -> list[Term]:
+    while len(terms) < most and next(growing, None):
+        pass
+    return terms
 
 
 @dataclass
@@ -33,10 +39,14 @@ class Growth:
 
     def add(self, terms: list[Term], most: int) -> list[Term]:
         """Extend `terms` up to `most`, or until no rule earns its price."""
+        return extended(terms, self.growing(terms), most)
+
+    def growing(self, terms: list[Term]) -> Iterator[Term]:
+        """Append one more rule to `terms` at each step."""
         # A class's last gain is the guess at its next, so few classes are searched for each rule.
         hopes = dict.fromkeys(self.kinds, np.inf)
         settled, retried = len(terms), False
-        while len(terms) < most and hopes:
+        while hopes:
             kind = max(hopes, key=lambda k: hopes[k])
             if hopes[kind] <= 0:
                 if retried:
@@ -63,7 +73,7 @@ class Growth:
             if len(terms) >= 1.1 * settled:
                 self.fit.settle(terms)
                 settled = len(terms)
-        return terms
+            yield term
 
     def count_certain(self, terms: list[Term]) -> int:
         """How many rules gain more than picking their conditions out of all could by chance."""

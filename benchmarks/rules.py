@@ -25,7 +25,7 @@ from rulesys.learners.charade.lattice import Bounds, explore
 from rulesys.learners.charade.vocabulary import conditions_of
 
 # Twenty-six classes need more than a page of rules: JRip and PART make hundreds.
-LETTER = Charade(max_rules=400, effort=0)
+LETTER = Charade(max_rules=400, max_length=6, beam=1, effort=0, stop_early=False)
 Links = list[tuple[set[int], set[int]]]
 
 

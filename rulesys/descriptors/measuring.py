@@ -76,7 +76,9 @@ def batches(nodes: Sequence[Node], task: Task) -> Iterator[tuple[slice, Values]]
     whole: dict[str, Array] = {}
     reels = np.flatnonzero(np.diff(task.times // (1000 * REEL_SECONDS))) + 1
     ends = [0, *reels.tolist(), len(task.times)]
-    edges = [*(row for reel in pairwise(ends) for row in range(*reel, BATCH_ROWS)), ends[-1]]
+    # Spans multiply the values held for each row.
+    size = BATCH_ROWS // (1 + any("over" in node.uses for node in nodes))
+    edges = [*(row for reel in pairwise(ends) for row in range(*reel, size)), ends[-1]]
     for part in (slice(*pair) for pair in pairwise(edges)):
         fields = {name: values[part] for name, values in task.fields.items()}
         evaluator = Evaluator(

@@ -4,7 +4,6 @@ The tape is cut into reels of about a minute, and only a few reels are in memory
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -25,7 +24,10 @@ class Tape:
         self.durations = np.array([audio.duration for audio in audios])
         self.starts = offsets_of(self.lengths + 2 * self.margin)[:-1]
         self.reel_length = REEL_SECONDS * rate if len(audios) == 1 else 1 << 62
-        self._reel = lru_cache(maxsize=3)(self._load)
+        self._loaded: dict[int, Array] = {}
+        # Once it has freed a block this large, glibc stops handing each block of frames back to
+        # the system, only to fault it in again: a fifth of the time for simple descriptors.
+        np.empty(12_000_000, np.uint8)
 
     def positions(self, recording: Array, times: Array) -> Array:
         """The sample nearest each time (ms), held within its recording. Halves round up."""
@@ -42,6 +44,13 @@ class Tape:
             centres = within - reel * self.reel_length + self.margin
             for first in range(0, len(centres), size):
                 yield self._reel(reel), centres[first : first + size]
+
+    def _reel(self, reel: int) -> Array:
+        """Its neighbours are kept, since context reaches across a reel's ends."""
+        if reel not in self._loaded:
+            near = {k: samples for k, samples in self._loaded.items() if abs(k - reel) < 3}
+            self._loaded = near | {reel: self._load(reel)}
+        return self._loaded[reel]
 
     def _load(self, reel: int) -> Array:
         first = reel * self.reel_length

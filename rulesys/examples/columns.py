@@ -41,7 +41,7 @@ class Column:
 
     def codes(self, symbols: Sequence[str] | None = None) -> Array:
         """Each row's position in `symbols` (by default its own); -1 if missing or not there."""
-        own = np.nan_to_num(self.values, nan=-1).astype(np.int32)
+        own = np.fmax(self.values, -1).astype(np.int32)
         if symbols is None:
             return own
         position = {symbol: code for code, symbol in enumerate(symbols)}

@@ -13,8 +13,10 @@ _BLOCK_CELLS = 4_000_000
 
 def pack(truths: Array) -> Array:
     """Truth values along the last axis as 64-bit words."""
-    padding = [(0, 0)] * (truths.ndim - 1) + [(0, -truths.shape[-1] % 64)]
-    return np.packbits(np.pad(truths, padding), axis=-1, bitorder="little").view(np.uint64)
+    octets = np.packbits(truths, axis=-1, bitorder="little")
+    words = np.zeros((*truths.shape[:-1], -(-truths.shape[-1] // 64)), np.uint64)
+    words.view(np.uint8)[..., : octets.shape[-1]] = octets
+    return words
 
 
 def unpack(words: Array, count: int) -> Array:

@@ -74,7 +74,7 @@ def explore(
             if tally[STORED] > slots * 5 // 8:
                 break
         else:
-            return found[: tally[FOUND], :length].copy(), found[: tally[FOUND], length].copy()
+            return found[: tally[FOUND], :length], found[: tally[FOUND], length]
         slots *= 8
 
 

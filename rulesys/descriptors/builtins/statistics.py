@@ -1,7 +1,7 @@
 """Statistics of a span's frames, of a vector's items, or of several numbers."""
 
-import math
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

@@ -83,7 +83,7 @@ def with_support(rules: Sequence[Rule], examples: Examples) -> tuple[Rule, ...]:
         Rule(rule.conditions, rule.conclusion, rule.weight, right, total)
         for rule, right, total in zip(rules, correct.tolist(), covered.tolist(), strict=True)
     ]
-    order = np.lexsort(([len(rule.conditions) for rule in rules], -correct, kinds))
+    order = np.lexsort((np.array([len(rule.conditions) for rule in rules]), -correct, kinds))
     rank = np.arange(len(rules)) - np.searchsorted(kinds[order], kinds[order])
     strongest = order[rank < ILLUSTRATED].tolist()
     matched = firings([rules[at] for at in strongest], examples)

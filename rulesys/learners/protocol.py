@@ -1,5 +1,6 @@
 """What every learner and model offers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Protocol
@@ -28,7 +29,7 @@ class Evidence:
     parts: Sequence[tuple[str, float]] = ()
 
 
-class Model:
+class Model(ABC):
     """A dataclass that is saved as JSON. Only `scores` has to be written."""
 
     @property
@@ -36,15 +37,17 @@ class Model:
         """Whether the scores are log probabilities, up to a constant for each row."""
         return False
 
+    @abstractmethod
     def scores(self, examples: Examples) -> Array:
-        raise NotImplementedError
+        """Rows by classes; the highest wins."""
 
     def evidence(self, example: Examples) -> list[Evidence]:
         """The terms of the scores of a single row."""
         return [Evidence(None, self.scores(example)[0], "score")]
 
     def check(self, classes: Sequence[str]) -> None:
-        """Raise ValueError if a loaded model does not fit these classes."""
+        """Raise ValueError if a loaded model does not fit these classes. By default, any does."""
+        return
 
     def reads(self) -> Sequence[str] | None:
         """The descriptors that scoring needs; None for all."""

@@ -20,6 +20,10 @@ EXTENSIONS = {
 _UNKNOWN_LENGTH = 0x7F000000
 
 
+class ChannelsDiffer(RulesysError):
+    """A file's channels may be two speakers, and none was chosen."""
+
+
 @dataclass(frozen=True)
 class Audio:
     """A file, or samples in memory. `channel` counts from 0; None mixes them all."""
@@ -100,7 +104,7 @@ def inspect(path: Path, channel: int | str | None = None) -> Audio:
                 raise RulesysError(message, path, "Change data.channel.")
             if channel is None and sound.channels > 1 and _channels_differ(sound):
                 remedy = "They may be two speakers. Set data.channel (or --channel) to 1, 2 or mix."
-                raise RulesysError(f"its {sound.channels} channels differ", path, remedy)
+                raise ChannelsDiffer(f"its {sound.channels} channels differ", path, remedy)
             chosen = channel - 1 if isinstance(channel, int) and sound.channels > 1 else None
             return Audio(path, sound.samplerate, sound.frames, chosen)
     except soundfile.SoundFileError as error:

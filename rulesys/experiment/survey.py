@@ -82,7 +82,7 @@ def _channels_differ(path: Path) -> bool:
     try:
         audio.inspect(path)
     except RulesysError as error:
-        return "channels differ" in error.message
+        return isinstance(error, audio.ChannelsDiffer)
     return False
 
 

@@ -14,7 +14,7 @@ from benchmarks.timing import Timed, as_accurate, best, peer_script, process, ra
 from rulesys.examples.arrays import Array
 from rulesys.examples.coding import fit_codings
 from rulesys.examples.columns import Column
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 from rulesys.learners import Bayes
 from rulesys.learners.bayes.network import Network
 
@@ -35,7 +35,7 @@ def mdl(setting: Setting) -> Iterator[Row]:
 
 
 @cache
-def _discrete(setting: Setting) -> tuple[Examples, Examples]:
+def _discrete(setting: Setting) -> tuple[TrainingSet, TrainingSet]:
     """Training and test frames as symbols, so that neither side is timed on cutting."""
     train, test = frames(setting, "mfcc")
     columns = {
@@ -49,7 +49,7 @@ def _discrete(setting: Setting) -> tuple[Examples, Examples]:
     return replace(afresh(train), columns=columns), replace(afresh(test), columns=columns)
 
 
-def _frame(examples: Examples) -> Any:
+def _frame(examples: TrainingSet) -> Any:
     import pandas as pd
 
     columns = {name: examples.column(name) for name in examples.columns}
@@ -87,7 +87,7 @@ def tan(setting: Setting) -> Iterator[Row]:
     yield race("TAN-OMI fit", omi, "bnlearn-port's TAN-CMI", theirs, 0.2, check)
 
 
-def _cells(network: Network, examples: Examples) -> Array:
+def _cells(network: Network, examples: TrainingSet) -> Array:
     """For each row and node, a number for the cell of its table that the row reads."""
     codes = network.codes(examples).astype(int)
     above = [codes[node.parent] * (node.parent >= 0) for node in network.nodes]

@@ -17,11 +17,11 @@ from benchmarks.timing import Timed, as_accurate, best, peer_script, process, ra
 from rulesys.examples.coding import fit_codings
 from rulesys.examples.columns import Column
 from rulesys.examples.rules import Condition
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 from rulesys.learners import Charade
 from rulesys.learners.charade.bitsets import extents
-from rulesys.learners.charade.implications import implications as find_implications
-from rulesys.learners.charade.lattice import Bounds, explore
+from rulesys.learners.charade.exhaustive.implications import implications as find_implications
+from rulesys.learners.charade.exhaustive.lattice import Bounds, explore
 from rulesys.learners.charade.vocabulary import conditions_of
 
 # Twenty-six classes need more than a page of rules: JRip and PART make hundreds.
@@ -29,7 +29,7 @@ LETTER = Charade(max_rules=400, max_length=6, beam=1, effort=0, stop_early=False
 Links = list[tuple[set[int], set[int]]]
 
 
-def _arff(examples: Examples, path: Path) -> Path:
+def _arff(examples: TrainingSet, path: Path) -> Path:
     attributes = [(f"x{at}", "REAL") for at in range(len(examples.columns))]
     attributes.append(("class", [str(k) for k in range(len(examples.class_names))]))
     rows = [[*row, k] for row, k in zip(matrix(examples).tolist(), examples.classes, strict=True)]
@@ -38,7 +38,11 @@ def _arff(examples: Examples, path: Path) -> Path:
 
 
 def _beside_weka(
-    setting: Setting, job: str, learner: Charade, parts: tuple[Examples, Examples], goal: float
+    setting: Setting,
+    job: str,
+    learner: Charade,
+    parts: tuple[TrainingSet, TrainingSet],
+    goal: float,
 ) -> Iterator[Row]:
     """Weka runs once. Its own figure for building the model leaves out Java's start and reading."""
     jar = files("weka") / "lib" / "weka.jar"
@@ -73,7 +77,7 @@ def on_letter(setting: Setting) -> Iterator[Row]:
     return _beside_weka(setting, "Rules, letter", LETTER, split(examples, examples.index), 5)
 
 
-def _mushroom(setting: Setting) -> tuple[Examples, list[Condition], list[list[int]]]:
+def _mushroom(setting: Setting) -> tuple[TrainingSet, list[Condition], list[list[int]]]:
     """The table with its class as a column, its items, and each row's items by position."""
     examples = table(setting, "mushroom.arff")
     edible = Column(examples.all_classes.astype(np.float32), symbols=examples.class_names)
@@ -83,7 +87,7 @@ def _mushroom(setting: Setting) -> tuple[Examples, list[Condition], list[list[in
     return examples, items, [np.flatnonzero(row).tolist() for row in holds]
 
 
-def _bounds(examples: Examples, share: float) -> Bounds:
+def _bounds(examples: TrainingSet, share: float) -> Bounds:
     return Bounds(int(np.ceil(share * len(examples))), len(examples.columns), 10**8, 200_000)
 
 

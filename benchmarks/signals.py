@@ -10,7 +10,7 @@ import soundfile
 
 from benchmarks import corpora
 from benchmarks.corpora import RATE
-from benchmarks.examples import matrix, measured, study_of
+from benchmarks.examples import experiment_of, matrix, measured
 from benchmarks.runner import Row, Setting
 from benchmarks.timing import Timed, best, race
 from rulesys.examples.arrays import Array
@@ -41,9 +41,11 @@ def _recording(setting: Setting) -> Path:
 def _ours(setting: Setting, descriptors: str, every: int) -> tuple[Timed, Array]:
     """The time that measuring takes, and the frames' times in ms."""
     data = {"root": _recording(setting).parent, "labels": {"extension": "phn"}}
-    study = study_of(descriptors, data=data, examples={"unit": "frame", "every": f"{every} ms"})
-    return best(lambda: measured(study)), study.dataset.rows.field("time").values[
-        study.dataset.examples
+    experiment = experiment_of(
+        descriptors, data=data, examples={"unit": "frame", "every": f"{every} ms"}
+    )
+    return best(lambda: measured(experiment)), experiment.dataset.rows.field("time").values[
+        experiment.dataset.examples
     ]
 
 
@@ -113,7 +115,7 @@ def formants(setting: Setting) -> Iterator[Row]:
     folder = corpora.hillenbrand(setting)
     lines = [f"F{k}_{percent} = R[{k}] at {percent}%" for percent in PERCENTS for k in (1, 2)]
     text = "\n".join(["window 25 ms", "let R = formants(count: 3)", *lines, ""])
-    examples = measured(study_of(text, folder, extends="vowels"))
+    examples = measured(experiment_of(text, folder, extends="vowels"))
     names = [Path(examples.origin(row).file or "").stem for row in range(len(examples))]
     edited = corpora.numbers_by_file(setting.data / "hillenbrand" / "bigdata.dat")
     truth = np.array([edited[name][8:].reshape(-1, 3)[:, :2] for name in names])

@@ -84,10 +84,20 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + more if shown else "none"
 
 
-def suggest(name: str, valid: Iterable[str], most: int = 25) -> str:
-    """A remedy that gives the nearest valid name or, failing that, lists them."""
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def nearest(name: str, valid: Iterable[str]) -> str | None:
+    """The valid name that was most likely meant, if any is close."""
     by_lower_case = {option.lower(): option for option in valid}
     close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
-    if close:
-        return f'Did you mean "{by_lower_case[close[0]]}"?'
-    return f"Choose from: {listing(by_lower_case.values(), most)}."
+    return by_lower_case[close[0]] if close else None
+
+
+def suggest(name: str, valid: Iterable[str], most: int = 25) -> str:
+    """A remedy that gives the nearest valid name or, failing that, lists them."""
+    options = list(dict.fromkeys(valid))
+    if (close := nearest(name, options)) is not None:
+        return f'Did you mean "{close}"?'
+    return f"Choose from: {listing(options, most)}."

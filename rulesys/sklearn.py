@@ -14,7 +14,7 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.coding import MISSING, encode, fit_codings
 from rulesys.examples.columns import Column
-from rulesys.examples.table import Examples
+from rulesys.examples.table import Examples, TrainingSet
 from rulesys.language import printer
 from rulesys.learners.bayes.learner import Bayes
 from rulesys.learners.charade.learner import Charade
@@ -52,7 +52,7 @@ class _Supervised(BaseEstimator):  # type: ignore[misc]
             for (name, values), symbolic in zip(frame.items(), self.is_categorical_, strict=True)
         }
 
-    def _training(self, X: Any, y: Any, seed: int = 0) -> Examples:
+    def _training(self, X: Any, y: Any, seed: int = 0) -> TrainingSet:
         if y is None:
             raise ValueError("This estimator requires y to be passed, but the target y is None")
         frame, y = self._frame(X, reset=True), column_or_1d(y, warn=True)
@@ -63,13 +63,12 @@ class _Supervised(BaseEstimator):  # type: ignore[misc]
         if len(self.classes_) < 2:
             raise ValueError("y has only one class, so there is nothing to tell apart")
         self.is_categorical_ = np.array([_is_categorical(values) for _, values in frame.items()])
-        return Examples.of(self._columns(frame), classes, list(map(str, self.classes_)), seed)
+        return TrainingSet.of(self._columns(frame), classes, list(map(str, self.classes_)), seed)
 
     def _unclassed(self, X: Any) -> Examples:
         check_is_fitted(self)
         frame = self._frame(X, reset=False)
-        hidden = np.full(len(frame), -1)
-        return Examples.of(self._columns(frame), hidden, list(map(str, self.classes_)))
+        return Examples(self._columns(frame), tuple(map(str, self.classes_)), np.arange(len(frame)))
 
 
 def _is_categorical(values: Any) -> bool:
@@ -98,7 +97,7 @@ def _symbols(values: Any) -> Column:
 
 def _parameters_of(learner: Any) -> Any:
     """A base class whose `__init__` takes a learner's keys, with their defaults in specs."""
-    keys = [(key.name, key.type, field(default=key.default)) for key in fields(learner) if key.repr]
+    keys = [(key.name, key.type, field(default=key.default)) for key in fields(learner)]
     keys.append(("random_state", Any, field(default=0)))
     return make_dataclass("Parameters", keys, kw_only=True, eq=False, repr=False)
 

@@ -84,23 +84,25 @@ class Workers:
 
     def _submit(self, function: Callable[[S, T], R], shared: S, items: Sequence[T]) -> deque[Any]:
         # Left to itself, Dask would keep every task on the one worker that has the shared value.
-        seats = [{"workers": seat, "allow_other_workers": True} for seat in self._seats()]
-        wishes = cycle(seats or [{}])
+        preferred = [{"workers": w, "allow_other_workers": True} for w in self._thread_owners()]
+        placements = cycle(preferred or [{}])
         # As a task's result the shared value is made again when its worker dies; scattered data
         # would be lost with the worker. Dask warns against large tasks all the same.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            sent = self.client.submit(_Parcel(shared), pure=False)
+            sent = self.client.submit(_Payload(shared), pure=False)
             return deque(
-                self.client.submit(_Parcel(item, function), sent, pure=False, **next(wishes))
+                self.client.submit(_Payload(item, function), sent, pure=False, **next(placements))
                 for item in items
             )
 
-    def _seats(self) -> list[str]:
+    def _thread_owners(self) -> list[str]:
         """A worker's address for each of its threads: every worker's first, then every second."""
         threads = self.client.nthreads()
-        seats = sorted((at, worker) for worker, count in threads.items() for at in range(count))
-        return [worker for _, worker in seats]
+        threads_by_rank = sorted(
+            (at, worker) for worker, count in threads.items() for at in range(count)
+        )
+        return [worker for _, worker in threads_by_rank]
 
     def _result(self, future: Any) -> Any:
         last_seen = time.monotonic()
@@ -119,7 +121,7 @@ class Workers:
 
 # Dask names a task by its repr, which would spell out the whole value.
 @dataclass(frozen=True, eq=False, repr=False)
-class _Parcel:
+class _Payload:
     """A value in a form that Dask sends whole, without searching it for tasks."""
 
     value: Any
@@ -143,7 +145,7 @@ def _one_blas_thread() -> Any:
 
 
 @contextmanager
-def hire(
+def open_workers(
     jobs: int | None = None, scheduler: str | None = None, progress: Progress | None = None
 ) -> Iterator[Workers]:
     """Workers for one run: all cores unless `jobs` says otherwise, each with one BLAS thread."""

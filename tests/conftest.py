@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from rulesys.cli import main
 from rulesys.corpus.synthetic import write_corpus
 
+pytest_plugins = ["run_fixtures"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from rulesys.experiment.harness import learn
+from rulesys.experiment.learning import learn
 from rulesys.spec.loader import load_spec
 from rulesys.workers import Workers
 

@@ -4,6 +4,7 @@ import sys
 import types
 import typing
 from dataclasses import is_dataclass
+from importlib import import_module
 from pathlib import Path
 
 import parselmouth
@@ -13,7 +14,7 @@ from parselmouth.praat import call
 from rulesys.corpus.settings import Data
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.learners import LEARNERS
-from rulesys.spec.settings import Evaluation, Harness, Selection
+from rulesys.spec.settings import Evaluation, Selection, SharedSettings
 from rulesys.spec.validation import keys_at
 
 ROOT = Path(__file__).parents[1]
@@ -92,7 +93,9 @@ def keys_below(kind):
 
 
 @pytest.mark.parametrize(
-    "kind", [Data, Selection, Evaluation, Harness, *LEARNERS.values()], ids=lambda k: k.__name__
+    "kind",
+    [Data, Selection, Evaluation, SharedSettings, *LEARNERS.values()],
+    ids=lambda k: k.__name__,
 )
 def test_every_key_of_a_spec_has_an_entry(kind):
     """An entry is a table's row that begins with the key, or a sentence that does."""
@@ -101,3 +104,12 @@ def test_every_key_of_a_spec_has_an_entry(kind):
     first_words = re.findall(r"(?:\n\n|\.\s)(`[^`]+`)", page)
     entries = re.findall(r"`(?:\w+\.)*(\w+)`", " ".join(first_cells + first_words))
     assert keys_below(kind) - set(entries) == set()
+
+
+def test_every_public_name_exists():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(rulesys[\w.]*)` \| (`.*`) \|$", page, re.MULTILINE)
+    public = {module: re.findall(r"`(\w+)`", names) for module, names in rows}
+    assert sorted(public["rulesys"]) == sorted(import_module("rulesys").__all__)
+    for module, names in public.items():
+        assert all(hasattr(import_module(module), name) for name in names), module

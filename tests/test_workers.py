@@ -12,9 +12,9 @@ from distributed import Client
 
 import rulesys
 from rulesys import RulesysError, workers
-from rulesys.experiment.harness import learn
+from rulesys.experiment.learning import learn
 from rulesys.spec.loader import load_spec
-from rulesys.workers import Workers, hire
+from rulesys.workers import Workers, open_workers
 
 CUES = """
 window 25 ms every 10 ms
@@ -148,7 +148,7 @@ def test_tasks_that_share_a_large_value_are_still_spread(cluster):
         return os.getpid()
 
     cluster.have(2)
-    with hire(scheduler=cluster.address) as crew:
+    with open_workers(scheduler=cluster.address) as crew:
         assert len(set(crew.map(process, bytes(30_000_000), range(4)))) == 2
 
 
@@ -161,7 +161,7 @@ def test_tasks_have_one_blas_thread_wherever_they_run(cluster):
 
     cluster.have(2)
     for address in None, cluster.address:
-        with hire(2, address) as crew:
+        with open_workers(2, address) as crew:
             assert list(crew.map(threads, None, [0, 1])) == [{1}, {1}]
 
 
@@ -182,7 +182,7 @@ def test_a_killed_worker_changes_nothing(victim, cluster, spec):
         if (stage, done) == ("Learning", 1):
             cluster.kill([sorted(cluster.client.nthreads())[victim]])
 
-    with hire(scheduler=cluster.address, progress=kill_midway) as crew:
+    with open_workers(scheduler=cluster.address, progress=kill_midway) as crew:
         learn(load_spec(spec), crew).save(Path("there"))
     assert len(cluster.client.nthreads()) == 1
     assert saved("there") == saved("here")
@@ -190,7 +190,10 @@ def test_a_killed_worker_changes_nothing(victim, cluster, spec):
 
 def test_a_task_that_kills_its_workers_stops_the_run(cluster):
     cluster.have(2)
-    with pytest.raises(RulesysError, match="workers died"), hire(scheduler=cluster.address) as crew:
+    with (
+        pytest.raises(RulesysError, match="workers died"),
+        open_workers(scheduler=cluster.address) as crew,
+    ):
         list(crew.map(lambda shared, item: os._exit(1), None, [0]))
 
 
@@ -204,7 +207,7 @@ def test_with_no_worker_left_the_run_stops(cluster, spec, cli, monkeypatch):
 
     with (
         pytest.raises(RulesysError, match="no workers left"),
-        hire(scheduler=cluster.address, progress=kill_all) as crew,
+        open_workers(scheduler=cluster.address, progress=kill_all) as crew,
     ):
         learn(load_spec(spec), crew)
     ran = cli("learn", spec, "--scheduler", cluster.address)
@@ -216,7 +219,10 @@ def test_with_no_worker_left_the_run_stops(cluster, spec, cli, monkeypatch):
 def test_a_scheduler_that_dies_stops_the_run(tmp_path):
     with running(tmp_path / "doomed") as doomed:
         doomed.client.close()
-        with pytest.raises(RulesysError, match="scheduler"), hire(scheduler=doomed.address) as crew:
+        with (
+            pytest.raises(RulesysError, match="scheduler"),
+            open_workers(scheduler=doomed.address) as crew,
+        ):
             threading.Timer(0.5, doomed.processes[0].kill).start()
             list(crew.map(pow, 2, [1, 2]))
 

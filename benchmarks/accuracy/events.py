@@ -10,7 +10,7 @@ from benchmarks.accuracy.commands import percent
 from benchmarks.runner import Row, Setting
 from rulesys.corpus.reader import File, read_recordings
 from rulesys.corpus.settings import Data
-from rulesys.experiment.events import as_events
+from rulesys.dataset.events import as_events
 from rulesys.workers import Workers
 
 PAUSES = ("h#", "pau", "epi")

@@ -76,6 +76,18 @@ def _clusterings(
     row_least = np.empty((rows, count), np.float32)
     column_least = np.empty((tests.shape[1], count), np.float32)
     total, chosen = np.empty(count, np.float32), np.empty(count, np.float32)
+
+    def add_least_cells(rows: int, columns: int) -> None:
+        for i in range(rows):
+            for j in range(columns):
+                cell, across, down = delta[i, j], row_least[i], column_least[j]
+                for r in range(count):
+                    least = (cell[r] < far) & ((cell[r] == across[r]) | (cell[r] == down[r]))
+                    total[r] += cell[r] if least else np.float32(0)
+                    chosen[r] += least
+                if cell[-1] < far and cell[-1] in (across[-1], down[-1]):
+                    cells[i, j] = cell[-1]
+
     for t in range(len(tests)):
         columns = 0
         while columns < tests.shape[1] and tests[t, columns, FREQUENCY] <= top:
@@ -93,15 +105,7 @@ def _clusterings(
                     cell[r] = d + w[2, r] * abs(level[r] - lj) if f[r] > 0 else far
                 for r in range(count):
                     across[r], down[r] = min(across[r], cell[r]), min(down[r], cell[r])
-        for i in range(rows):
-            for j in range(columns):
-                cell, across, down = delta[i, j], row_least[i], column_least[j]
-                for r in range(count):
-                    least = (cell[r] < far) & ((cell[r] == across[r]) | (cell[r] == down[r]))
-                    total[r] += cell[r] if least else np.float32(0)
-                    chosen[r] += least
-                if cell[-1] < far and cell[-1] in (across[-1], down[-1]):
-                    cells[i, j] = cell[-1]
+        add_least_cells(rows, columns)
         for r in range(count):
             distances[t, r] = total[r] / chosen[r]
     return distances

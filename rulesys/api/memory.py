@@ -55,7 +55,7 @@ def _storable(values: "Series") -> "Series":
 
 
 def as_audio(samples: Array, rate: int | None) -> Audio:
-    """Integers are scaled as they are when read from a file, so that levels agree."""
+    """Array are scaled as they are when read from a file, so that levels agree."""
     if rate is None or rate < 1 or rate != int(rate):
         raise RulesysError(
             "an array of samples needs its rate", remedy="Give it in whole Hz: rate=16000."

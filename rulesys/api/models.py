@@ -12,32 +12,33 @@ from rich.console import RenderableType
 
 from rulesys.api.memory import Data, Location, as_audio, as_path
 from rulesys.api.results import Reasons, Scores, Shown, Table, arrays_of
+from rulesys.dataset.inputs import InputOptions, audio_dataset
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
-from rulesys.experiment import exports
-from rulesys.experiment.applying import Application, apply_to, evaluate
-from rulesys.experiment.explanation import explain, explain_row, row_at, seconds
-from rulesys.experiment.inputs import Guidance, audio_dataset
-from rulesys.experiment.prediction import (
+from rulesys.experiment.evaluating import evaluate
+from rulesys.files import staged
+from rulesys.model import exports
+from rulesys.model.format import load_model, model_json
+from rulesys.model.trained import BoundModel, TrainedModel, bind
+from rulesys.prediction.explanation import explain, explain_row, row_at, seconds
+from rulesys.prediction.labels import (
     Prediction,
-    applications,
+    bound_to,
     output_paths,
     predictions_of,
     write_predictions,
 )
-from rulesys.experiment.storage import Trained, load_model
-from rulesys.files import staged
 from rulesys.report.console import text
 from rulesys.report.models import model_view
 from rulesys.spec.loader import Overrides
-from rulesys.workers import Workers, hire
+from rulesys.workers import Workers, open_workers
 
 Input: TypeAlias = "Data | Array"
 SAMPLES = Path("samples")
 """What an array is called where a file would have its name."""
 
 
-class Hints(TypedDict, total=False):
+class InputKeywords(TypedDict, total=False):
     """What may be said about new audio, as by the options of `rulesys predict`."""
 
     speaker: str
@@ -50,11 +51,11 @@ class Hints(TypedDict, total=False):
     skip_bad_files: bool
 
 
-def _guidance(hints: Hints) -> Guidance:
-    given: dict[str, Any] = dict(hints)
-    within, labels = hints.get("within", ()), hints.get("labels")
+def _input_options(keywords: InputKeywords) -> InputOptions:
+    given: dict[str, Any] = dict(keywords)
+    within, labels = keywords.get("within", ()), keywords.get("labels")
     return replace(
-        Guidance(**given),
+        InputOptions(**given),
         labels=Path(labels) if labels else None,
         within=(within,) if isinstance(within, str) else tuple(within),
     )
@@ -79,8 +80,8 @@ class Predictions(Table):
             raise RulesysError(
                 "these labels belong to no file", remedy="Write them with to_frame().to_csv(PATH)."
             )
-        trained = self._parts[0].application.trained
-        format = (format or ("textgrid" if trained.reads_audio else "csv")).lower()
+        trained = self._parts[0].bound.trained
+        format = (format or ("textgrid" if trained.profile.reads_audio else "csv")).lower()
         targets = output_paths(trained, self._inputs, Path(folder), format, force)
         write_predictions(self._parts, targets, format)
 
@@ -92,7 +93,7 @@ class Predictions(Table):
 class Model(Shown):
     """All that is needed to label new audio or rows. It prints as `rulesys rules` shows it."""
 
-    _trained: Trained
+    _trained: TrainedModel
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -105,18 +106,21 @@ class Model(Shown):
         *,
         jobs: int | None = None,
         scheduler: str | None = None,
-        **hints: Unpack[Hints],
+        **keywords: Unpack[InputKeywords],
     ) -> Predictions:
         """Label a file, a folder, a list of them, a data frame, or samples at `rate` Hz."""
-        sources, guidance = source if isinstance(source, list) else [source], _guidance(hints)
+        sources, options = (
+            source if isinstance(source, list) else [source],
+            _input_options(keywords),
+        )
         if not sources:
             raise RulesysError("there is nothing to label", remedy="Give at least one file.")
-        with hire(jobs, scheduler) as workers, ExitStack() as stack:
+        with open_workers(jobs, scheduler) as workers, ExitStack() as stack:
             if isinstance(source, np.ndarray) or rate is not None:
-                bound = [self._on_samples(source, rate, guidance, workers)]
+                bound = [self._on_samples(source, rate, options, workers)]
             else:
                 paths = [stack.enter_context(as_path(each)) for each in sources]
-                bound = applications(self._trained, paths, guidance, workers)
+                bound = bound_to(self._trained, paths, options, workers)
             parts = [part for each in bound for part in predictions_of(each, workers)]
         notes = dict.fromkeys(note for each in bound for note in each.dataset.notes)
         files = [Path(each) for each in sources if isinstance(each, str | PathLike)]
@@ -130,21 +134,21 @@ class Model(Shown):
         at: float | str | None = None,
         row: int | None = None,
         against: str | None = None,
-        **hints: Unpack[Hints],
+        **keywords: Unpack[InputKeywords],
     ) -> Reasons:
         """Why one moment (`at`, in seconds) or one row (counted from 1) gets its class.
 
         The winner is set against the runner-up, or against the class `against`.
         """
-        trained, guidance, moment = self._trained, _guidance(hints), seconds(at)
-        with hire() as workers:
+        trained, options, moment = self._trained, _input_options(keywords), seconds(at)
+        with open_workers() as workers:
             if isinstance(source, np.ndarray) or rate is not None:
                 exports.check_class(trained, against)
-                bound = self._on_samples(source, rate, guidance, workers)
+                bound = self._on_samples(source, rate, options, workers)
                 chosen = row_at(bound, SAMPLES, moment, row)
                 return Reasons(explain_row(bound, chosen, workers, against))
             with as_path(source) as path:
-                return Reasons(explain(trained, path, moment, row, guidance, workers, against))
+                return Reasons(explain(trained, path, moment, row, options, workers, against))
 
     def evaluate(
         self,
@@ -155,7 +159,7 @@ class Model(Shown):
         scheduler: str | None = None,
     ) -> Scores:
         """Score the model on a labelled folder, table or data frame, or on a spec's data."""
-        with as_path(data) as path, hire(jobs, scheduler) as workers:
+        with as_path(data) as path, open_workers(jobs, scheduler) as workers:
             return Scores(evaluate(self._trained, path, overrides, workers))
 
     def rules(self, label: str | None = None) -> Table:
@@ -168,22 +172,22 @@ class Model(Shown):
 
     def save(self, path: Location) -> None:
         with staged() as draft:
-            draft(Path(path)).write_bytes(self._trained.to_json())
+            draft(Path(path)).write_bytes(model_json(self._trained))
 
     def _view(self) -> Iterable[RenderableType]:
         return model_view(self._trained)
 
     def _on_samples(
-        self, samples: object, rate: int | None, guidance: Guidance, workers: Workers
-    ) -> Application:
+        self, samples: object, rate: int | None, options: InputOptions, workers: Workers
+    ) -> BoundModel:
         if not isinstance(samples, np.ndarray):
             raise RulesysError("only a NumPy array takes a rate", remedy="Leave the rate out.")
-        if not self._trained.reads_audio:
+        if not self._trained.profile.reads_audio:
             remedy = "Give it a data frame with the same column names."
             raise RulesysError("this model was learned from a table", remedy=remedy)
         audio, named = as_audio(samples, rate), {SAMPLES.absolute(): SAMPLES}
-        dataset = audio_dataset(self._trained, named, guidance, workers, audio)
-        return apply_to(self._trained, dataset)
+        dataset = audio_dataset(self._trained.profile, named, options, workers, audio)
+        return bind(self._trained, dataset)
 
 
 def load(path: Location) -> Model:

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from rich.console import Console, RenderableType
 
+from rulesys.errors import counted
 from rulesys.evaluation.results import Report
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
-from rulesys.experiment.explanation import Explanation
+from rulesys.prediction.explanation import Explanation
 from rulesys.report.comparison import report_view
-from rulesys.report.console import counted, table, text
+from rulesys.report.console import table, text
 from rulesys.report.explanations import explanation_view
 
 if TYPE_CHECKING:

@@ -10,18 +10,18 @@ from rulesys.api.memory import Data, Location, as_path
 from rulesys.api.models import Model
 from rulesys.api.results import Scores, Table, arrays_of
 from rulesys.errors import RulesysError, listing, suggest
-from rulesys.experiment import description, harness
+from rulesys.experiment import description, learning
 from rulesys.files import write_text
 from rulesys.spec.loader import Overrides, load_spec
 from rulesys.spec.settings import Spec
-from rulesys.workers import hire
+from rulesys.workers import open_workers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run(Scores):
     """A finished comparison, with each learner's model refitted on all the examples."""
 
-    _outcome: harness.Outcome
+    _outcome: learning.Outcome
 
     def model(self, learner: str, subset: str | None = None) -> Model:
         subsets = self._outcome.models
@@ -76,8 +76,8 @@ def learn(
     `spec` is a path, a shipped spec's name or a dict; `data` replaces its corpus or table.
     """
     names = [only] if isinstance(only, str) else only
-    with _loaded(spec, data, overrides, names) as loaded, hire(jobs, scheduler) as workers:
-        outcome = harness.learn(loaded, workers)
+    with _loaded(spec, data, overrides, names) as loaded, open_workers(jobs, scheduler) as workers:
+        outcome = learning.learn(loaded, workers)
     return Run(outcome.report, outcome)
 
 
@@ -91,5 +91,5 @@ def describe(
     scheduler: str | None = None,
 ) -> Table:
     """The descriptors of every example. With `symbols`, each number is given as its interval."""
-    with _loaded(spec, data, overrides) as loaded, hire(jobs, scheduler) as workers:
+    with _loaded(spec, data, overrides) as loaded, open_workers(jobs, scheduler) as workers:
         return Table(arrays_of(description.describe(loaded, workers, symbols)))

@@ -45,7 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="rulesys")
     except RulesysError as error:
-        from rulesys.cli.session import complain
+        from rulesys.cli.stderr import complain
 
         complain(str(error))
         sys.exit(2)

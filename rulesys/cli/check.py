@@ -11,9 +11,10 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Report the problems of a spec and its corpus, without learning."""
-    from rulesys.cli.session import complain, working
-    from rulesys.experiment.description import check
-    from rulesys.experiment.storage import as_json
+    from json import dumps
+
+    from rulesys.cli.stderr import complain, working
+    from rulesys.experiment.checking import check
     from rulesys.report.console import show
     from rulesys.report.findings import findings_view
     from rulesys.spec.loader import load_sound_parts
@@ -23,7 +24,7 @@ def command(
         found = check(loaded, workers, faults)
     if json:
         keys = ("format", "examples", "speakers", "classes")
-        print(as_json({key: getattr(found, key) for key in keys}))
+        print(dumps({key: getattr(found, key) for key in keys}))
     else:
         show(findings_view(found))
     if found.problems:

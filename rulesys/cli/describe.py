@@ -18,7 +18,7 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Write the table of descriptors, a row for each example."""
-    from rulesys.cli.session import note, working
+    from rulesys.cli.stderr import note, working
     from rulesys.experiment.description import describe, table_format, write_description
     from rulesys.spec.loader import load_spec
 

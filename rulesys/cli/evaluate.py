@@ -15,9 +15,10 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Score a saved model on other labelled data."""
-    from rulesys.cli.session import working
-    from rulesys.experiment.applying import evaluate
-    from rulesys.experiment.storage import load_model, report_json
+    from rulesys.cli.stderr import working
+    from rulesys.experiment.evaluating import evaluate
+    from rulesys.experiment.reports import report_json
+    from rulesys.model.format import load_model
     from rulesys.report.comparison import report_view
     from rulesys.report.console import show
 

@@ -29,18 +29,23 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Say why a model chooses a class for one moment or row."""
-    from rulesys.cli.session import note, working
-    from rulesys.experiment.explanation import explain, seconds
-    from rulesys.experiment.inputs import Guidance
-    from rulesys.experiment.storage import as_json, load_model
+    from dataclasses import asdict
+    from json import dumps
+
+    from rulesys.cli.stderr import note, working
+    from rulesys.dataset.inputs import InputOptions
+    from rulesys.model.format import load_model
+    from rulesys.prediction.explanation import explain, seconds
     from rulesys.report.console import show
     from rulesys.report.explanations import explanation_view
 
-    guidance = Guidance(speaker, labels, tier, channel, every_interval, events, tuple(within or ()))
+    given = InputOptions(
+        speaker, labels, tier, channel, every_interval, events, tuple(within or ())
+    )
     with working() as workers:
-        why = explain(load_model(model), source, seconds(at), row, guidance, workers, against)
+        why = explain(load_model(model), source, seconds(at), row, given, workers, against)
     note(*why.notes)
     if json:
-        print(as_json(why))
+        print(dumps(asdict(why)))
     else:
         show(explanation_view(why, everything))

@@ -18,10 +18,10 @@ def command(
     """Look at a folder or a table, and write a spec for it."""
     import shlex
 
-    from rulesys.cli.session import note
-    from rulesys.experiment.drafting import draft
+    from rulesys.cli.stderr import note
     from rulesys.files import refuse_to_replace, write_text
     from rulesys.report.console import show, text
+    from rulesys.scaffold.drafting import draft
 
     refuse_to_replace([out], force)
     drafted = draft(path, out, task, target)

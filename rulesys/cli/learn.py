@@ -20,9 +20,9 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Judge every learner on the same folds, and save the models."""
-    from rulesys.cli.session import note, working
-    from rulesys.experiment.harness import learn
-    from rulesys.experiment.storage import report_json
+    from rulesys.cli.stderr import note, working
+    from rulesys.experiment.learning import learn
+    from rulesys.experiment.reports import report_json
     from rulesys.files import check_writable, write_text
     from rulesys.report.comparison import report_view
     from rulesys.report.console import show

@@ -30,20 +30,20 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Label new recordings or rows."""
-    from rulesys.cli.session import note, working
-    from rulesys.experiment.inputs import Guidance
-    from rulesys.experiment.prediction import output_paths, predict, write_predictions
-    from rulesys.experiment.storage import load_model
-    from rulesys.report.console import counted
+    from rulesys.cli.stderr import note, working
+    from rulesys.dataset.inputs import InputOptions
+    from rulesys.errors import counted
+    from rulesys.model.format import load_model
+    from rulesys.prediction.labels import output_paths, predict, write_predictions
 
     trained = load_model(model)
-    format = (format or ("textgrid" if trained.reads_audio else "csv")).lower()
-    guidance = Guidance(
+    format = (format or ("textgrid" if trained.profile.reads_audio else "csv")).lower()
+    given = InputOptions(
         speaker, labels, tier, channel, every_interval, events, tuple(within or ()), skip_bad_files
     )
     targets = output_paths(trained, inputs, out, format, force)
     with working(jobs, scheduler) as workers:
-        predictions = predict(trained, inputs, guidance, workers)
+        predictions = predict(trained, inputs, given, workers)
     write_predictions(predictions, targets, format)
-    note(*dict.fromkeys(line for each in predictions for line in each.application.dataset.notes))
+    note(*dict.fromkeys(line for each in predictions for line in each.bound.dataset.notes))
     note(f"Wrote {counted(len(predictions), 'file')} to {out}")

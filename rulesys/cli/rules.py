@@ -16,8 +16,8 @@ def command(
     everything: options.Everything = False,
 ) -> None:
     """Show a model's rules, or its network."""
-    from rulesys.experiment.exports import export
-    from rulesys.experiment.storage import load_model
+    from rulesys.model.exports import export
+    from rulesys.model.format import load_model
     from rulesys.report.console import show
     from rulesys.report.models import model_view
 

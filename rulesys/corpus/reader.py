@@ -54,8 +54,8 @@ def read_recordings(data: Data, files: list[File], frames: bool, labelled: bool 
     if problems and not (data.skip_bad_files and parts):
         raise_all(problems, SKIP if parts else "")
     reader.left_out["bad files skipped"] += len(problems)
-    reader.notes += [f"Skipped {problem.place}: {problem.message}" for problem in problems]
-    return replace(reader.finish(parts, files), bad_files=tuple(problems))
+    corpus = replace(reader.finish(parts, files), bad_files=tuple(problems))
+    return replace(corpus, notes=corpus.skipped + corpus.notes)
 
 
 def beside(name: str, root: Path) -> Path:

@@ -48,6 +48,11 @@ class Corpus:
     bad_files: tuple[RulesysError, ...] = ()
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def skipped(self) -> list[str]:
+        """A note for each bad file."""
+        return [f"Skipped {problem.place}: {problem.message}" for problem in self.bad_files]
+
     def __len__(self) -> int:
         return len(next(iter(self.fields.values())).values)
 

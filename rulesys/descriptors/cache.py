@@ -1,7 +1,7 @@
 """The descriptor cache: measured values on disk, named by everything that they depend on.
 
-A name covers the audio's bytes, the rows, the expression, and the source and libraries that do
-the measuring, so a stale value has no name that is ever asked for. SQLite's transactions make
+A name covers the audio's bytes, the rows, the expression, all of rulesys's source and the libraries
+that measure, so a stale value has no name that is ever asked for. SQLite's transactions make
 it safe against concurrent runs and a kill.
 """
 
@@ -14,7 +14,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import scipy
@@ -24,7 +23,7 @@ import soxr
 from rulesys.corpus.audio import Audio
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, Series
+from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.files import cache_folder, log
 from rulesys.language.graph import Node
 
@@ -35,16 +34,6 @@ DEFAULT_MEGABYTES = 2000
 def _code_version() -> bytes:
     from importlib.metadata import version
 
-    package = Path(__file__).parents[1]
-    parts = (
-        "acoustics/*.py",
-        "descriptors/**/*.py",
-        "corpus/audio.py",
-        "corpus/phones.py",
-        "examples/*.py",
-        "kernels.py",
-        "language/operators.py",
-    )
     libraries = [
         np.__version__,
         scipy.__version__,
@@ -52,7 +41,7 @@ def _code_version() -> bytes:
         soundfile.__libsndfile_version__,
     ]
     digest = hashlib.sha256(repr([*libraries, version("numba"), version("pywavelets")]).encode())
-    for path in sorted(path for part in parts for path in package.glob(part)):
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.digest()
 
@@ -116,7 +105,7 @@ class Cache:
         read = b"".join(fields[name].tobytes() for name in node.fields)
         return hashlib.sha256((stem + node.key).encode() + read).hexdigest()
 
-    def read(self, names: Sequence[str | None]) -> dict[int, Any]:
+    def read(self, names: Sequence[str | None]) -> dict[int, Measured]:
         """The values that are there, by their position in `names`."""
         found = {}
         query = "SELECT data FROM entries JOIN contents ON id = entry WHERE name = ?"
@@ -129,7 +118,7 @@ class Cache:
                     )
         return found
 
-    def write(self, values: Mapping[str | None, Any]) -> None:
+    def write(self, values: Mapping[str | None, Measured]) -> None:
         blobs = {name: _encoded(value) for name, value in values.items() if name}
         with self._forgiving(), self._transaction() as database:
             now = time.time()
@@ -186,7 +175,7 @@ def _size(database: sqlite3.Connection) -> int:
     return (pages - free) * size
 
 
-def _encoded(value: Any) -> bytes:
+def _encoded(value: Measured) -> bytes:
     buffer = io.BytesIO()
     for array in (
         (value.values, value.offsets, value.times) if isinstance(value, Series) else (value,)
@@ -195,7 +184,7 @@ def _encoded(value: Any) -> bytes:
     return buffer.getvalue()
 
 
-def _decoded(blob: bytes) -> Any:
+def _decoded(blob: bytes) -> Measured:
     buffer, arrays = io.BytesIO(blob), []
     while buffer.tell() < len(blob):
         arrays.append(np.load(buffer, allow_pickle=False))

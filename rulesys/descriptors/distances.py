@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +9,11 @@ from rulesys.acoustics import csp
 from rulesys.acoustics.distances import MEASURES, Measure, dtw
 from rulesys.acoustics.peaks import FREQUENCY
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, Series
+from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.language.graph import Type
 
+# The paper's window, for expressions written outside any set: `of`, `train_at` and `test`.
+PAPER_WINDOW = 25.6
 _LPC = "lpc(order: 16)"
 # What each distance compares: the kinds of value, and the usual expression.
 OPERANDS = {
@@ -42,18 +43,17 @@ class NamedDistance:
     def _table(self) -> Array | None:
         return np.array(sorted(self.weights)) if self.weights else None
 
-    def __call__(self, references: Any, tests: Any) -> Array:
+    def __call__(self, references: Measured, tests: Measured) -> Array:
         measure: Measure = (
             partial(csp.csp, table=self._table) if self.name == "csp" else MEASURES[self.name]
         )
-        return (
-            dtw(measure, references, tests)
-            if isinstance(tests, Series)
-            else measure(references, tests)
-        )
+        if isinstance(references, Series) or isinstance(tests, Series):
+            assert isinstance(references, Series) and isinstance(tests, Series)
+            return dtw(measure, references, tests)
+        return measure(references, tests)
 
-    def parts(self, reference: Any, test: Any) -> list[tuple[str, float]]:
-        if self.name != "csp" or isinstance(test, Series):
+    def parts(self, reference: Measured, test: Measured) -> list[tuple[str, float]]:
+        if self.name != "csp" or isinstance(reference, Series) or isinstance(test, Series):
             return []
         return [
             (

@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from rulesys.descriptors import operations
+from rulesys.descriptors.buffer import AudioBuffer
 from rulesys.descriptors.builtins import BUILTINS
-from rulesys.descriptors.tape import Tape
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, Series, offsets_of, ranges
+from rulesys.examples.arrays import Array, Measured, Series, offsets_of, ranges
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
 
-MAX_PROBES = 10_000
+MAX_READINGS = 10_000
 MAX_MOMENTS = 30_000_000
 _ROW_OPERATIONS = frozenset({"field", "time", "at", "over", "over recording"})
 
@@ -41,7 +41,7 @@ def track_groups(roots: Iterable[Node]) -> dict[str, tuple[Node, ...]]:
 
 
 @dataclass(eq=False)
-class _Probe:
+class _Moments:
     """Moments at which values are wanted, each on behalf of a row of the batch."""
 
     rows: Array
@@ -70,30 +70,30 @@ class Evaluator:
     fields: Callable[[str], Array]
     recording: Array
     times: Array
-    tape: Tape | None = None
+    buffer: AudioBuffer | None = None
     groups: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
     whole: dict[str, Array] = field(default_factory=dict)
     _tracks: dict[str, _Tracks] = field(default_factory=dict)
-    _probes: int = 0
+    _readings: int = 0
 
     @cached_property
-    def _rows(self) -> _Probe:
-        return _Probe(np.arange(len(self.times)), self.recording, self.times)
+    def _rows(self) -> _Moments:
+        return _Moments(np.arange(len(self.times)), self.recording, self.times)
 
     @cached_property
-    def _recordings(self) -> _Probe:
-        each = np.arange(len(self._tape.audios))
-        return _Probe(each * 0, each, each * 0.0)
+    def _recordings(self) -> _Moments:
+        each = np.arange(len(self._buffer.audios))
+        return _Moments(each * 0, each, each * 0.0)
 
     @property
-    def _tape(self) -> Tape:
-        assert self.tape is not None
-        return self.tape
+    def _buffer(self) -> AudioBuffer:
+        assert self.buffer is not None
+        return self.buffer
 
-    def give(self, key: str, values: Array) -> None:
+    def give(self, key: str, values: Measured) -> None:
         self._rows.values[key] = values
 
-    def result(self, node: Node) -> Any:
+    def result(self, node: Node) -> Measured:
         """A node's value for each row: float32, with NaN for anything that is not finite."""
         with np.errstate(all="ignore"):
             value = operations.filled(self._value(node, self._rows), len(self.times))
@@ -101,52 +101,52 @@ class Evaluator:
                 return Series(value.values.astype(np.float32), value.offsets, value.times)
             return operations.finite(value.astype(np.float32, copy=False))
 
-    def _value(self, node: Node, probe: _Probe) -> Any:
-        if node.key not in probe.values:
-            probe.values[node.key] = self._compute(node, probe)
-        return probe.values[node.key]
+    def _value(self, node: Node, moments: _Moments) -> Any:
+        if node.key not in moments.values:
+            moments.values[node.key] = self._compute(node, moments)
+        return moments.values[node.key]
 
-    def _compute(self, node: Node, probe: _Probe) -> Any:
+    def _compute(self, node: Node, moments: _Moments) -> Any:
         if node.key in self.groups:
-            return self._track(node, probe)
+            return self._track(node, moments)
         if node.op == "time":
-            return probe.times
+            return moments.times
         if node.op == "field":
             values = self.fields(node.options["name"])
-            return values if probe is self._rows else values[probe.rows]
+            return values if moments is self._rows else values[moments.rows]
         if node.op == "per recording":
             if node.key not in self.whole:
                 self.whole[node.key] = self._value(node.args[0], self._recordings)
-            return self.whole[node.key][probe.recording]
+            return self.whole[node.key][moments.recording]
         if node.op == "at":
             name: tuple[Any, ...] = ("at", node.args[1].key)
-            if name not in probe.values:
-                times = self._value(node.args[1], probe)
+            if name not in moments.values:
+                times = self._value(node.args[1], moments)
                 self._admit(node, len(times))
-                probe.values[name] = _Probe(probe.rows, probe.recording, times)
-            return self._value(node.args[0], probe.values[name])
+                moments.values[name] = _Moments(moments.rows, moments.recording, times)
+            return self._value(node.args[0], moments.values[name])
         if node.op in ("over", "over recording"):
             name = (*(bound.key for bound in node.args[1:]), "over", node.options["every"])
-            if name not in probe.values:
-                probe.values[name] = self._span(node, probe)
-            frames, offsets = probe.values[name]
+            if name not in moments.values:
+                moments.values[name] = self._span(node, moments)
+            frames, offsets = moments.values[name]
             values = operations.filled(self._value(node.args[0], frames), len(frames.times))
             return Series(values, offsets, frames.times)
         return operations.apply(
-            node, [self._value(arg, probe) for arg in node.args], len(probe.times)
+            node, [self._value(arg, moments) for arg in node.args], len(moments.times)
         )
 
-    def _admit(self, node: Node, moments: int) -> None:
+    def _admit(self, node: Node, count: int) -> None:
         """Nested `at` and `over` multiply; refuse before they fill memory."""
-        self._probes += 1
-        if self._probes > MAX_PROBES or moments > MAX_MOMENTS:
+        self._readings += 1
+        if self._readings > MAX_READINGS or count > MAX_MOMENTS:
             remedy = "Nest fewer `at` and `over`, shorten the spans, or raise `every`."
             raise RulesysError("this reads too many moments for each row", node.place, remedy)
 
-    def _span(self, node: Node, probe: _Probe) -> tuple[_Probe, Array]:
+    def _span(self, node: Node, moments: _Moments) -> tuple[_Moments, Array]:
         """The multiples of `every` within each span; the span's middle, if there is none."""
-        every, limit = node.options["every"], self._tape.durations[probe.recording]
-        bounds = [self._value(bound, probe) for bound in node.args[1:]] or [limit * 0, limit]
+        every, limit = node.options["every"], self._buffer.durations[moments.recording]
+        bounds = [self._value(bound, moments) for bound in node.args[1:]] or [limit * 0, limit]
         low, high = (np.clip(bound, 0, limit) for bound in bounds)
         first = np.ceil(low / every - 1e-6)
         counts = np.nan_to_num(np.floor(high / every + 1e-6) - first + 1).astype(np.int64)
@@ -155,19 +155,21 @@ class Evaluator:
         times = ranges(np.nan_to_num(first).astype(np.int64), lengths) * every
         offsets = offsets_of(lengths)
         times[offsets[:-1][counts < 1]] = ((low + high) / 2)[counts < 1]
-        frames = _Probe(np.repeat(probe.rows, lengths), np.repeat(probe.recording, lengths), times)
+        frames = _Moments(
+            np.repeat(moments.rows, lengths), np.repeat(moments.recording, lengths), times
+        )
         return frames, offsets
 
-    def _track(self, node: Node, probe: _Probe) -> Array:
+    def _track(self, node: Node, moments: _Moments) -> Array:
         group = self.groups[node.key]
         name = ("slots", group[0].key)
-        if name not in probe.values:
-            probe.values[name] = self._slots(
-                group, self._tape.positions(probe.recording, probe.times)
+        if name not in moments.values:
+            moments.values[name] = self._slots(
+                group, self._buffer.positions(moments.recording, moments.times)
             )
-        values = self._tracks[group[0].key].values[node.key][probe.values[name]]
-        if probe.unknown is not None:
-            values[probe.unknown] = np.nan
+        values = self._tracks[group[0].key].values[node.key][moments.values[name]]
+        if moments.unknown is not None:
+            values[moments.unknown] = np.nan
         return values
 
     def _slots(self, group: tuple[Node, ...], positions: Array) -> Array:
@@ -179,7 +181,7 @@ class Evaluator:
         new = np.sort(positions[known.positions[at] != positions])
         if len(new):
             new = new[np.append(True, new[1:] != new[:-1])]
-            blocks = [_block(group, *block) for block in self._tape.blocks(new)]
+            blocks = [_block(group, *block) for block in self._buffer.blocks(new)]
             for node, parts in zip(group, zip(*blocks, strict=True), strict=True):
                 earlier = [known.values[node.key]] if node.key in known.values else []
                 known.values[node.key] = np.concatenate([*earlier, *parts])

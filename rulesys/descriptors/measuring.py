@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from rulesys.corpus.audio import Audio
 from rulesys.corpus.segments import Recording
+from rulesys.descriptors.buffer import CHUNK_SECONDS, AudioBuffer
 from rulesys.descriptors.cache import Cache, fingerprint, stamps
 from rulesys.descriptors.evaluator import Evaluator, over_fields, track_groups
-from rulesys.descriptors.tape import REEL_SECONDS, Tape
-from rulesys.examples.arrays import Array, Series
+from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
 from rulesys.workers import Workers
 
-Values = dict[str, Any]
+Values = dict[str, Measured]
 """Arrays or series with an entry a row, by node key."""
 
 BATCH_ROWS = 8192
@@ -25,7 +25,7 @@ BATCH_ROWS = 8192
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The rows of one long recording, or of short ones that fill a reel. `wanted` indexes nodes."""
+    """The rows of one long recording, or of a minute of short ones. `wanted` indexes nodes."""
 
     audios: tuple[Audio, ...]
     rate: int
@@ -46,7 +46,7 @@ def tasks_for(
     for first in firsts.tolist():
         seconds = recordings[rows.recording[first]].audio.duration / 1000
         filled += seconds
-        if filled > REEL_SECONDS:
+        if filled > CHUNK_SECONDS:
             bounds.append(first)
             filled = seconds
     tasks = []
@@ -69,20 +69,20 @@ def tasks_for(
 
 
 def batches(nodes: Sequence[Node], task: Task) -> Iterator[tuple[slice, Values]]:
-    """A task's values, a reel at a time, so that a recording of any length needs little memory."""
+    """A task's values, a chunk at a time, so that a recording of any length needs little memory."""
     nodes = [nodes[at] for at in task.wanted]
     widest = max((node.options["window"] for node in walk(nodes) if node.op == "signal"), default=1)
-    tape, groups = Tape(task.audios, task.rate, widest), track_groups(nodes)
+    buffer, groups = AudioBuffer(task.audios, task.rate, widest), track_groups(nodes)
     whole: dict[str, Array] = {}
-    reels = np.flatnonzero(np.diff(task.times // (1000 * REEL_SECONDS))) + 1
-    ends = [0, *reels.tolist(), len(task.times)]
+    chunks = np.flatnonzero(np.diff(task.times // (1000 * CHUNK_SECONDS))) + 1
+    ends = [0, *chunks.tolist(), len(task.times)]
     # Spans multiply the values held for each row.
     size = BATCH_ROWS // (1 + any("over" in node.uses for node in nodes))
-    edges = [*(row for reel in pairwise(ends) for row in range(*reel, size)), ends[-1]]
+    edges = [*(row for chunk in pairwise(ends) for row in range(*chunk, size)), ends[-1]]
     for part in (slice(*pair) for pair in pairwise(edges)):
         fields = {name: values[part] for name, values in task.fields.items()}
         evaluator = Evaluator(
-            fields.__getitem__, task.recording[part], task.times[part], tape, groups, whole
+            fields.__getitem__, task.recording[part], task.times[part], buffer, groups, whole
         )
         place = slice(task.rows.start + part.start, task.rows.start + part.stop)
         yield place, {node.key: evaluator.result(node) for node in nodes}
@@ -93,10 +93,11 @@ def _run(nodes: Sequence[Node], task: Task) -> Values:
     return {key: _joined([part.pop(key) for part in parts]) for key in list(parts[0])}
 
 
-def _joined(parts: list[Any]) -> Any:
+def _joined(parts: list[Measured]) -> Measured:
     if len(parts) == 1:
         return parts[0]
-    return Series.join(parts) if isinstance(parts[0], Series) else np.concatenate(parts)
+    spans = [part for part in parts if isinstance(part, Series)]
+    return Series.join(spans) if spans else np.concatenate(cast(list[Array], parts))
 
 
 def _fingerprint(_: None, task: Task) -> str:
@@ -116,27 +117,34 @@ def measure(
     if rows.recording is None:
         evaluator = over_fields(rows)
         return {node.key: evaluator.result(node) for node in nodes}
-    tasks = tasks_for(nodes, recordings, rows, rate)
-    store = _Store(len(rows))
-    names: list[list[str | None]] = [[None] * len(nodes)] * len(tasks)
-    before = [stamps(task.audios) for task in tasks] if cache else []
+    tasks, store = tasks_for(nodes, recordings, rows, rate), _Store(len(rows))
     if cache:
-        for at, stem in enumerate(workers.map(_fingerprint, None, tasks)):
-            names[at] = [cache.name(stem, node, tasks[at].fields) for node in nodes]
-            found = cache.read(names[at]) if cache else {}
-            for position, values in found.items():
-                store.put(nodes[position].key, tasks[at].rows, values)
-            tasks[at] = replace(
-                tasks[at], wanted=tuple(k for k in tasks[at].wanted if k not in found)
-            )
-    left = [at for at, task in enumerate(tasks) if task.wanted]
-    results = workers.map(_run, nodes, [tasks[at] for at in left], "Measuring")
-    for result, at in zip(results, left, strict=True):
-        for key, values in result.items():
-            store.put(key, tasks[at].rows, values)
-        if cache and stamps(tasks[at].audios) == before[at]:
-            cache.write({names[at][k]: result[nodes[k].key] for k in tasks[at].wanted})
+        _measure_uncached(nodes, tasks, store, workers, cache)
+    else:
+        for result, task in zip(workers.map(_run, nodes, tasks, "Measuring"), tasks, strict=True):
+            store.put(task.rows, result)
     return store.finish()
+
+
+def _measure_uncached(
+    nodes: Sequence[Node], tasks: list[Task], store: "_Store", workers: Workers, cache: Cache
+) -> None:
+    """Store what the cache has; measure, store and cache the rest."""
+    before = [stamps(task.audios) for task in tasks]
+    left = []
+    for stem, task, stamp in zip(
+        workers.map(_fingerprint, None, tasks), tasks, before, strict=True
+    ):
+        names = [cache.name(stem, node, task.fields) for node in nodes]
+        found = cache.read(names) if cache else {}
+        store.put(task.rows, {nodes[at].key: values for at, values in found.items()})
+        if wanted := tuple(at for at in task.wanted if at not in found):
+            left.append((replace(task, wanted=wanted), names, stamp))
+    results = workers.map(_run, nodes, [task for task, _, _ in left], "Measuring")
+    for result, (task, names, stamp) in zip(results, left, strict=True):
+        store.put(task.rows, result)
+        if cache and stamps(task.audios) == stamp:
+            cache.write({names[at]: result[nodes[at].key] for at in task.wanted})
 
 
 class _Store:
@@ -144,20 +152,21 @@ class _Store:
 
     def __init__(self, rows: int) -> None:
         self.rows = rows
-        self.columns: Values = {}
+        self.columns: dict[str, Array] = {}
         self.series: dict[str, dict[int, Series]] = {}
 
-    def put(self, key: str, rows: slice, values: Any) -> None:
-        if isinstance(values, Series):
-            self.series.setdefault(key, {})[rows.start] = values
-            return
-        if key not in self.columns:
-            self.columns[key] = np.empty((self.rows, *values.shape[1:]), np.float32)
-        self.columns[key][rows] = values
+    def put(self, rows: slice, part: Values) -> None:
+        for key, values in part.items():
+            if isinstance(values, Series):
+                self.series.setdefault(key, {})[rows.start] = values
+                continue
+            if key not in self.columns:
+                self.columns[key] = np.empty((self.rows, *values.shape[1:]), np.float32)
+            self.columns[key][rows] = values
 
     def finish(self) -> Values:
         joined = {
             key: Series.join([parts[at] for at in sorted(parts)])
             for key, parts in self.series.items()
         }
-        return self.columns | joined
+        return {**self.columns, **joined}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, Doubles, require, softmax
+from rulesys.examples.arrays import Array, require, softmax
 
 ROUNDS = 8
 # The noise is Student's t, so that a mistracked formant does not drag its speaker along.
@@ -21,11 +21,11 @@ class OffsetModel:
     offsets are independent with variance `spread`. `means` are the labels', in those coordinates.
     """
 
-    centre: Doubles
-    axes: Doubles
-    spread: Doubles
-    means: Doubles
-    log_prior: Doubles
+    centre: Array
+    axes: Array
+    spread: Array
+    means: Array
+    log_prior: Array
 
     def __post_init__(self) -> None:
         size = self.centre.size
@@ -42,14 +42,14 @@ class OffsetModel:
         """Each of `count` speakers' offset from zero, given their tokens and no labels."""
         known, back = ~np.isnan(values), np.linalg.pinv(self.axes)
         expected = np.zeros(values.shape)
-        pull, weight = np.zeros(values.shape), np.zeros((len(values), 1))
-        pulls, weights = np.zeros((count, values.shape[1])), np.zeros((count, 1))
+        residual, weight = np.zeros(values.shape), np.zeros((len(values), 1))
+        residuals_by_speaker, weights = np.zeros((count, values.shape[1])), np.zeros((count, 1))
         for _ in range(ROUNDS):
             tokens = np.where(known, values - self.centre, expected) @ self.axes
             # Each token is judged against the offset that the speaker's other tokens suggest.
-            doubt = self.spread / (1 + self.spread * (weights[speaker] - weight))
-            others = doubt * (pulls[speaker] - pull)
-            shifted, precision = tokens - others, 1 / (1 + doubt)
+            variance = self.spread / (1 + self.spread * (weights[speaker] - weight))
+            others = variance * (residuals_by_speaker[speaker] - residual)
+            shifted, precision = tokens - others, 1 / (1 + variance)
             distances = (shifted**2 * precision).sum(axis=1, keepdims=True)
             distances = (
                 distances - 2 * (shifted * precision) @ self.means.T + precision @ (self.means**2).T
@@ -64,10 +64,15 @@ class OffsetModel:
                 * known.mean(axis=1, keepdims=True) ** 2
             )
             weight = trusted.sum(axis=1, keepdims=True)
-            pull = weight * tokens - trusted @ self.means
-            pulls, weights = sums_by(speaker, pull, count), sums_by(speaker, weight, count)
+            residual = weight * tokens - trusted @ self.means
+            residuals_by_speaker, weights = (
+                sums_by(speaker, residual, count),
+                sums_by(speaker, weight, count),
+            )
             expected = (guesses @ self.means + others) @ back
-        return self.centre + (self.spread / (1 + self.spread * weights) * pulls) @ back
+        return (
+            self.centre + (self.spread / (1 + self.spread * weights) * residuals_by_speaker) @ back
+        )
 
 
 def sums_by(group: Array, values: Array, count: int) -> Array:

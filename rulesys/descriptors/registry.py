@@ -17,16 +17,18 @@ def builtin(
     name: str | None = None,
     context: tuple[str, ...] = (),
     window: float | None = None,
+    revision: int = 1,
     **parameters: Takes | Option,
 ) -> Callable[[F], F]:
     """Make a function callable in the language. The parameters are in the language's order.
 
     The function gets the `Takes` as positional arrays with one row each, and the rest by name.
+    Raise `revision` whenever its values change, so that models learned before say so.
     """
 
     def register(function: F) -> F:
         called = name or function.__name__
-        BUILTINS[called] = Builtin(called, function, parameters, returns, context, window)
+        BUILTINS[called] = Builtin(called, function, parameters, returns, context, window, revision)
         return function
 
     return register

@@ -12,9 +12,9 @@ def counts_by(groups: Array, classes: Array, shape: tuple[int, int]) -> Array:
     ).reshape(shape)
 
 
-def confusion(truth: Array, chosen: Array, kinds: int) -> Array:
+def confusion(truth: Array, chosen: Array, class_count: int) -> Array:
     """True classes down, chosen ones across; the last column is rejection."""
-    return counts_by(truth, chosen % (kinds + 1), (kinds, kinds + 1))
+    return counts_by(truth, chosen % (class_count + 1), (class_count, class_count + 1))
 
 
 def accuracy(correct: Array, totals: Array, balanced: bool = False) -> Array:

@@ -1,4 +1,4 @@
-"""A finished comparison, as it is saved in report.json. Shares are fractions."""
+"""A finished comparison. Shares are fractions."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,9 +6,7 @@ import numpy as np
 
 from rulesys.errors import listing
 from rulesys.evaluation import uncertainty
-from rulesys.examples.arrays import Integers, require
-
-FORMAT = 1
+from rulesys.examples.arrays import Array, require
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,8 @@ class Result:
     fit_seconds: float
     predict_seconds: float
     balanced_interval: tuple[float, float]
-    confusion: Integers
-    correct: Integers
+    confusion: Array
+    correct: Array
     p_against_best: float | None = None
     cross_validated: bool = True
     grid: dict[str, str] = field(default_factory=dict)
@@ -84,7 +82,7 @@ class Subset:
     resampled: str
     balanced: bool
     fingerprint: str
-    totals: Integers
+    totals: Array
     baselines: dict[str, FieldBaseline] = field(default_factory=dict)
     verdict: str = ""
 
@@ -92,6 +90,7 @@ class Subset:
 @dataclass(frozen=True, eq=False)
 class Report:
     format: int
+    version: str
     examples: int
     speakers: int
     classes: dict[str, int]
@@ -105,14 +104,17 @@ class Report:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        kinds = len(self.classes)
+        class_count = len(self.classes)
         require(
             {r.subset for r in self.results} == set(self.subsets), "results do not match subsets"
         )
         for result in self.results:
             totals = self.subsets[result.subset].totals
-            require(totals.shape[1:] == (kinds,) and result.correct.shape == totals.shape, "counts")
-            require(result.confusion.shape == (kinds, kinds + 1), "confusion")
+            require(
+                totals.shape[1:] == (class_count,) and result.correct.shape == totals.shape,
+                "counts",
+            )
+            require(result.confusion.shape == (class_count, class_count + 1), "confusion")
 
     def ranked(self, subset: str) -> list[Result]:
         """Best first; learners that were not cross-validated come last."""

@@ -1,36 +1,13 @@
-"""Array types, and how they are written in JSON. A missing value is NaN, saved as null."""
+"""Array types, and a few operations on them. A missing value is NaN."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import GetPydanticSchema
-from pydantic_core import core_schema
 
 Array: TypeAlias = NDArray[Any]
-
-
-def _saved_as(dtype: type) -> GetPydanticSchema:
-    def read(value: Any) -> Array:
-        try:
-            return np.array(value, dtype)
-        except (TypeError, OverflowError) as error:
-            raise ValueError(str(error)) from None
-
-    def write(array: Array) -> Any:
-        # Through text, a float32 keeps its short form: 0.1 and not 0.10000000149.
-        return (array.astype(str).astype(float) if dtype is np.float32 else array).tolist()
-
-    writer = core_schema.plain_serializer_function_ser_schema(write)
-    schema = core_schema.no_info_plain_validator_function(read, serialization=writer)
-    return GetPydanticSchema(lambda *_: schema)
-
-
-Singles: TypeAlias = Annotated[Array, _saved_as(np.float32)]
-Doubles: TypeAlias = Annotated[Array, _saved_as(np.float64)]
-Integers: TypeAlias = Annotated[Array, _saved_as(np.int64)]
 
 
 def require(holds: object, what: str) -> None:
@@ -53,9 +30,9 @@ def ranges(starts: Array, lengths: Array) -> Array:
 class Series:
     """For each row, the frames of a span: row i has `values[offsets[i]:offsets[i + 1]]`."""
 
-    values: Singles
-    offsets: Integers
-    times: Doubles
+    values: Array
+    offsets: Array
+    times: Array
 
     def __post_init__(self) -> None:
         ordered = self.offsets.ndim == 1 and len(self.offsets) and (self.lengths > 0).all()
@@ -82,6 +59,10 @@ class Series:
             offsets_of(np.concatenate([part.lengths for part in parts])),
             np.concatenate([part.times for part in parts]),
         )
+
+
+Measured: TypeAlias = Array | Series
+"""A value for each row, or the frames of a span for each."""
 
 
 def softmax(scores: Array) -> Array:

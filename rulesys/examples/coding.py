@@ -10,7 +10,7 @@ from rulesys.examples.arrays import Array, require
 from rulesys.examples.columns import Column, Cutting
 from rulesys.examples.cuts import mdl_cuts, quantile_cuts
 from rulesys.examples.rules import Condition
-from rulesys.examples.table import Examples
+from rulesys.examples.table import Examples, TrainingSet
 from rulesys.examples.units import quantity
 from rulesys.kernels import kernel
 
@@ -73,7 +73,7 @@ def _cuts_below(values: Array, cuts: Array, upward: bool) -> Array:
     return codes
 
 
-def fit_coding(examples: Examples, name: str, default: Cutting) -> Coding:
+def fit_coding(examples: TrainingSet, name: str, default: Cutting) -> Coding:
     """Follow the descriptor's `by` clause or, without one, the learner's `default`."""
     column = examples.column(name)
     if column.symbols is not None:
@@ -104,7 +104,7 @@ def _step_cuts(name: str, values: Array, step: float) -> Array:
     return np.array([float(f"{k * step:.7g}") for k in np.arange(first + 1, last + 1)])
 
 
-def fit_codings(examples: Examples, default: Cutting = MDL) -> tuple[Coding, ...]:
+def fit_codings(examples: TrainingSet, default: Cutting = MDL) -> tuple[Coding, ...]:
     """A coding for every column, computed once for all the learners of a fold."""
 
     def fitted(name: str) -> Coding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -22,9 +22,9 @@ class Cutting:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, or positions in `symbols`; NaN is missing. A row may hold an array or series."""
+    """Numbers, or positions in `symbols`; NaN is missing. A row may hold several numbers."""
 
-    values: Any
+    values: Array
     unit: str = ""
     symbols: tuple[str, ...] | None = None
     by: Cutting | None = None
@@ -46,6 +46,18 @@ class Column:
             return own
         position = {symbol: code for code, symbol in enumerate(symbols)}
         return np.array([position.get(s, -1) for s in self.symbols or ()] + [-1], np.int32)[own]
+
+    def only(self, rows: Array) -> "Column":
+        """The column with every other row missing, and no symbol that these rows do not have."""
+        values = np.full(len(self.values), np.nan, self.values.dtype)
+        if self.symbols is None:
+            values[rows] = self.values[rows]
+            return replace(self, values=values)
+        own = self.take(rows)
+        symbols = tuple(self.symbols[code] for code in np.unique(own.codes()) if code >= 0)
+        codes = own.codes(symbols)
+        values[rows] = np.where(codes < 0, np.nan, codes)
+        return replace(self, values=values, symbols=symbols)
 
     def texts(self) -> Array:
         """Each row's symbol, or None."""

@@ -71,31 +71,31 @@ def _mdl_splits(values: Array, classes: Array, count: int, n_log_n: Array, most:
         for i in range(low, high):
             right[classes[i]] += 1
         # A part of n rows holds n·H = n log n - Σ nₖ log nₖ bits, updated as rows move left.
-        sum_left, sum_right, kinds = 0.0, 0.0, 0
+        sum_left, sum_right, present = 0.0, 0.0, 0
         for k in range(count):
             sum_right += n_log_n[right[k]]
-            kinds += right[k] > 0
+            present += right[k] > 0
         n = high - low
         whole = n_log_n[n] - sum_right
         best, at, bits_left, bits_right = np.inf, -1, 0.0, 0.0
-        kinds_left, kinds_right, k_left, k_right = 0, kinds, 0, 0
+        present_left, present_right, k_left, k_right = 0, present, 0, 0
         for i in range(low + 1, high):
             k = classes[i - 1]
             sum_left += n_log_n[left[k] + 1] - n_log_n[left[k]]
             sum_right += n_log_n[right[k] - 1] - n_log_n[right[k]]
-            kinds_left += left[k] == 0
-            kinds_right -= right[k] == 1
+            present_left += left[k] == 0
+            present_right -= right[k] == 1
             left[k] += 1
             right[k] -= 1
             a, b = n_log_n[i - low] - sum_left, n_log_n[high - i] - sum_right
             if a + b < best - 1e-7 and values[i - 1] < values[i]:
                 best, at, bits_left, bits_right = a + b, i, a, b
-                k_left, k_right = kinds_left, kinds_right
-        if at < 0 or kinds < 2:
+                k_left, k_right = present_left, present_right
+        if at < 0 or present < 2:
             continue
         entropies = k_left * bits_left / (at - low) + k_right * bits_right / (high - at)
-        choices = kinds * np.log2(3.0) + np.log2(1 - 2 * 3.0 ** -float(kinds))
-        if whole - best > np.log2(n - 1.0) + choices - kinds * whole / n + entropies:
+        choices = present * np.log2(3.0) + np.log2(1 - 2 * 3.0 ** -float(present))
+        if whole - best > np.log2(n - 1.0) + choices - present * whole / n + entropies:
             queue[2 * found + 1, 0], queue[2 * found + 1, 1] = low, at
             queue[2 * found + 2, 0], queue[2 * found + 2, 1] = at, high
             splits[found] = at

@@ -104,6 +104,19 @@ class Implication:
     covered: int = 0
 
 
+@dataclass(frozen=True, eq=False)
+class RuleSystem:
+    """A class scores the weights of its rules that fire. One without conditions is a head start."""
+
+    rules: tuple[Rule, ...]
+    weighted: bool
+    implications: tuple[Implication, ...] = ()
+
+    @property
+    def conditional(self) -> list[Rule]:
+        return [rule for rule in self.rules if rule.conditions]
+
+
 def merge_ranges(conditions: tuple[Condition, ...]) -> list[tuple[Condition, ...]]:
     """Pair each lower bound with an upper bound on the same descriptor; the rest stand alone."""
     groups: list[tuple[Condition, ...]] = []

@@ -37,15 +37,15 @@ def share_fold(groups: Array, classes: Array, share: float, seed: int) -> Fold:
 def first_fold(classes: Array, count: int) -> Fold:
     """Train on the first examples of each class, in the corpus's order."""
     tested = np.ones(len(classes), bool)
-    for kind in np.unique(classes):
-        tested[np.flatnonzero(classes == kind)[:count]] = False
+    for class_index in np.unique(classes):
+        tested[np.flatnonzero(classes == class_index)[:count]] = False
     return fold_of(tested)
 
 
 def _shuffled_within_class(groups: Array, classes: Array, seed: int) -> tuple[Array, Array]:
     """Groups in random order, those of a single class together; and each row's group from 0."""
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
-    kind = classes[first].astype(np.int64)
-    kind[groups[classes != kind[groups]]] = -1
+    class_index = classes[first].astype(np.int64)
+    class_index[groups[classes != class_index[groups]]] = -1
     order = np.random.default_rng(seed).permutation(len(first))
-    return order[np.argsort(kind[order], kind="stable")], groups
+    return order[np.argsort(class_index[order], kind="stable")], groups

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
-from rulesys.examples.arrays import Array
+from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.columns import Column
-from rulesys.examples.rules import Implication, Origin
+from rulesys.examples.rules import Implication, Origin, Rule
 
 T = TypeVar("T")
+GROUPINGS = ("speaker", "recording")
+"""The fields whose rows are too alike to be independent, the widest first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,13 @@ class Rows:
             return Rows(self.segment[rows], self.fields)
         return Rows(self.segment[rows], self.fields, self.recording[rows], self.time[rows])
 
+    def places(self, rows: Array) -> "Rows":
+        """Who speaks in some rows and where they are, with no other field and no other row."""
+        taken = self.take(rows)
+        segments = np.flatnonzero(np.bincount(taken.segment))
+        names = (name for name in GROUPINGS if name in self.fields)
+        return replace(taken, fields={name: self.fields[name].only(segments) for name in names})
+
     def origin(self, row: int) -> Origin:
         segment = int(self.segment[row])
         if self.time is None:
@@ -51,61 +59,79 @@ class Rows:
 class Distance(Protocol):
     """How unlike two rows are. It is handed to learners that compare examples."""
 
-    def __call__(self, references: Any, tests: Any) -> Array:
+    def __call__(self, references: Measured, tests: Measured) -> Array:
         """[tests, references]; NaN where either could not be measured."""
 
-    def parts(self, reference: Any, test: Any) -> list[tuple[str, float]]:
+    def parts(self, reference: Measured, test: Measured) -> list[tuple[str, float]]:
         """Named shares that add up to the distance between one-row arguments, if it has any."""
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """A view of some rows of shared columns. A fold is `index`; the columns are never copied.
+    """What a model scores: rows `index` of shared columns, and nothing else about those rows.
 
-    `all_classes` holds positions in `class_names`, with -1 for a row that has no class.
+    `spans` holds any descriptor that has several frames a row, for `distance` to compare.
     """
 
     columns: Mapping[str, Column]
-    rows: Rows
-    all_classes: Array
     class_names: tuple[str, ...]
     index: Array
-    seed: int = 0
-    axioms: tuple[Implication, ...] = ()
+    spans: Mapping[str, Series] = field(default_factory=dict)
     distance: Distance | None = None
-    _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
-
-    @staticmethod
-    def of(
-        columns: Mapping[str, Column], classes: Array, class_names: Sequence[str], seed: int = 0
-    ) -> "Examples":
-        """Examples from bare columns, with no corpus behind them."""
-        index = np.arange(len(classes))
-        return Examples(columns, Rows(index, {}), classes, tuple(class_names), index, seed)
 
     def __len__(self) -> int:
         return len(self.index)
 
-    @cached_property
-    def classes(self) -> Array:
-        return self.all_classes[self.index].astype(np.int32)
-
-    def class_counts(self) -> Array:
-        return np.bincount(self.classes, minlength=len(self.class_names))
-
-    def values(self, name: str) -> Any:
+    def values(self, name: str) -> Array:
         return self.columns[name].values[self.index]
 
     def column(self, name: str) -> Column:
         return self.columns[name].take(self.index)
 
+    def take(self, positions: Array | slice) -> Self:
+        return replace(self, index=self.index[positions])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrainingSet(Examples):
+    """What a learner fits: examples with their own classes, and those of no other row.
+
+    `classes` are positions in `class_names`. `written` are the rules of the learner's rule file.
+    """
+
+    classes: Array
+    rows: Rows
+    seed: int = 0
+    axioms: tuple[Implication, ...] = ()
+    written: tuple[Rule, ...] = ()
+    _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @staticmethod
+    def of(
+        columns: Mapping[str, Column], classes: Array, class_names: Sequence[str], seed: int = 0
+    ) -> "TrainingSet":
+        """From bare columns, with no corpus behind them."""
+        index, own = np.arange(len(classes)), np.asarray(classes, np.int32)
+        return TrainingSet(
+            columns, tuple(class_names), index, classes=own, rows=Rows(index, {}), seed=seed
+        )
+
+    def class_counts(self) -> Array:
+        return np.bincount(self.classes, minlength=len(self.class_names))
+
     def origin(self, position: int) -> Origin:
-        return self.rows.origin(self.index[position])
+        return self.rows.origin(position)
 
-    def take(self, positions: Array | slice) -> "Examples":
-        return replace(self, index=self.index[positions], _memo={})
+    def take(self, positions: Array | slice) -> Self:
+        return replace(
+            self,
+            index=self.index[positions],
+            classes=np.ascontiguousarray(self.classes[positions]),
+            rows=self.rows.take(positions),
+            _memo={},
+        )
 
-    def sample(self, most: int) -> "Examples":
+    def sample(self, most: int) -> Self:
         """At most so many rows, drawn by the seed, in their order. Rare classes are kept."""
         if len(self) <= most:
             return self
@@ -116,13 +142,12 @@ class Examples:
 
     def independent_groups(self) -> Array:
         """A number for each row, shared by rows too alike to fit on one and judge on another."""
-        for name in ("speaker", "recording"):
+        for name in GROUPINGS:
             if name in self.rows.fields:
-                groups = self.rows.fields[name].values[self.rows.segment[self.index]]
+                groups = self.rows.field(name).values
                 if len(np.unique(groups)) >= 4:
                     return np.nan_to_num(groups, nan=-1)
-        segments = self.rows.segment[self.index]
-        return segments if len(np.unique(segments)) >= 4 else self.index
+        return self.rows.segment if len(np.unique(self.rows.segment)) >= 4 else self.index
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once for these rows, whichever learners ask for it."""

@@ -1,1 +1,1 @@
-"""Joins the layers below: run a spec, save and load models, predict and explain."""
+"""Judging learners on labelled data: folds, learning, evaluating, comparing and checking."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulesys.evaluation.results import Report, judged
-from rulesys.experiment.storage import load_report
+from rulesys.experiment.reports import load_report
 
 UNPAIRED = "The other runs have other examples or folds, so they are not paired with these."
 

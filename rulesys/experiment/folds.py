@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulesys.dataset.filters import holds
+from rulesys.dataset.rows import Dataset
+from rulesys.dataset.targets import Targets
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold, cross_folds, first_fold, fold_of, share_fold
-from rulesys.experiment.dataset import Dataset
 from rulesys.spec.settings import Evaluation, Split
 
 DEFAULT_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Division:
+class SubsetFolds:
     """A subset's rows, its folds as rows of the dataset, and how they were made."""
 
     name: str
@@ -24,35 +26,39 @@ class Division:
     description: str
 
 
-def divide(dataset: Dataset, evaluation: Evaluation) -> list[Division]:
+def divide(dataset: Dataset, targets: Targets, evaluation: Evaluation) -> list[SubsetFolds]:
     divisions = []
     for name in evaluation.subsets or ["all"]:
         source, rows = evaluation.subsets.get(name), dataset.examples
         if source:
-            rows = rows[dataset.holds(source)[rows]]
-        if len(np.unique(dataset.classes[rows])) < 2:
+            rows = rows[holds(source, dataset.rows)[rows]]
+        classes = targets.classes[rows]
+        if len(np.unique(classes)) < 2:
             message = f'subset "{name}" has {"only one class" if len(rows) else "no examples"}'
             raise RulesysError(
                 message, source.place if source else None, "Change its filter, or remove it."
             )
-        folds, description = _folds(dataset, rows, evaluation.split, evaluation.seed)
+        folds, description = _folds(dataset, rows, classes, evaluation.split, evaluation.seed)
         if not all(len(fold.train) and len(fold.test) for fold in folds):
             message = f'the split leaves nothing to train or to test on in subset "{name}"'
             raise RulesysError(message, remedy="Change evaluation.split.")
-        _refuse_speaker_leak(dataset, rows, folds)
+        _refuse_speaker_leak(dataset, rows, classes, folds)
         divisions.append(
-            Division(name, rows, [Fold(rows[f.train], rows[f.test]) for f in folds], description)
+            SubsetFolds(name, rows, [Fold(rows[f.train], rows[f.test]) for f in folds], description)
         )
     return divisions
 
 
-def _folds(dataset: Dataset, rows: Array, split: Split, seed: int) -> tuple[list[Fold], str]:
-    classes = dataset.classes[rows]
+def _folds(
+    dataset: Dataset, rows: Array, classes: Array, split: Split, seed: int
+) -> tuple[list[Fold], str]:
     if split.first:
         return [first_fold(classes, split.first)], f"the first {split.first} of each class train"
     share = split.test and re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*%\s*", split.test.text)
     if split.test and not share:
-        return [fold_of(dataset.holds(split.test)[rows])], f"tested where {split.test.text.strip()}"
+        return [
+            fold_of(holds(split.test, dataset.rows)[rows])
+        ], f"tested where {split.test.text.strip()}"
     by, why = _grouping(dataset, rows, split.by)
     groups = dataset.groups(by, "evaluation.split.by")[rows]
     if share and split.test:
@@ -85,12 +91,12 @@ def _grouping(dataset: Dataset, rows: Array, by: str | None) -> tuple[str, str]:
     return "example", why
 
 
-def is_speaker_trait(dataset: Dataset, rows: Array) -> bool:
+def is_speaker_trait(dataset: Dataset, rows: Array, classes: Array) -> bool:
     """Whether no speaker has two classes, as with sex or dialect."""
     if "speaker" not in dataset.rows.fields or names_speaker(dataset):
         return False
     speaker = dataset.groups("speaker")[rows].astype(np.int64)
-    pairs = speaker * len(dataset.class_names) + dataset.classes[rows]
+    pairs = speaker * (classes.max() + 1) + classes
     return len(np.unique(pairs)) == len(np.unique(speaker))
 
 
@@ -99,12 +105,12 @@ def names_speaker(dataset: Dataset) -> bool:
     return dataset.data.target in ("speaker", dataset.data.speaker or "speaker")
 
 
-def _refuse_speaker_leak(dataset: Dataset, rows: Array, folds: list[Fold]) -> None:
-    if not is_speaker_trait(dataset, rows):
+def _refuse_speaker_leak(dataset: Dataset, rows: Array, classes: Array, folds: list[Fold]) -> None:
+    if not is_speaker_trait(dataset, rows, classes):
         return
     speaker = dataset.groups("speaker")[rows]
     rule = f"Speakers: {dataset.corpus.speaker_rule}. If that is wrong, name them in data.fields."
-    if len(np.unique(speaker)) == len(np.unique(dataset.classes[rows])):
+    if len(np.unique(speaker)) == len(np.unique(classes)):
         message = "each class has one speaker, so a class cannot be told from its speaker's voice"
         raise RulesysError(message, remedy=f"Add speakers. {rule}")
     if any(np.isin(speaker[fold.test], speaker[fold.train]).any() for fold in folds):

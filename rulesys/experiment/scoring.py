@@ -7,28 +7,36 @@ from functools import cached_property
 
 import numpy as np
 
+from rulesys.dataset.rows import Dataset
+from rulesys.dataset.targets import Targets
 from rulesys.evaluation import metrics, uncertainty
-from rulesys.evaluation.results import FORMAT, FieldBaseline, Report, Result, Subset
+from rulesys.evaluation.results import FieldBaseline, Report, Result, Subset
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
-from rulesys.experiment.dataset import Dataset
-from rulesys.experiment.folds import Division, is_speaker_trait, names_speaker
+from rulesys.experiment.folds import SubsetFolds, is_speaker_trait, names_speaker
 from rulesys.experiment.trials import Trial
+from rulesys.records.base import FORMAT
+from rulesys.records.reading import this_version
 from rulesys.spec.settings import Entry
 
 
 class Scorer:
     """Scores learners on one subset's test rows, which run fold after fold."""
 
-    def __init__(self, dataset: Dataset, division: Division, within: Sequence[str] = ()) -> None:
-        self.dataset, self.division = dataset, division
+    def __init__(
+        self, dataset: Dataset, targets: Targets, division: SubsetFolds, within: Sequence[str] = ()
+    ) -> None:
+        self.dataset, self.targets, self.division = dataset, targets, division
         self.tested = np.concatenate([fold.test for fold in division.folds])
-        self.truth, self.kinds = dataset.classes[self.tested], len(dataset.class_names)
+        self.truth, self.class_count = targets.classes[self.tested], len(targets.names)
         level, self.groups = uncertainty.resampling_groups(
-            {name: dataset.groups(name)[self.tested] for name in _levels(dataset, division)}
+            {
+                name: dataset.groups(name)[self.tested]
+                for name in _levels(dataset, targets, division)
+            }
         )
         self.resampled = {"example": "row" if dataset.data.table else "segment"}.get(level, level)
-        self.shape = (int(self.groups.max()) + 1, self.kinds)
+        self.shape = (int(self.groups.max()) + 1, self.class_count)
         self.totals = metrics.counts_by(self.groups, self.truth, self.shape)
         self.balanced = metrics.is_skewed(self.totals.sum(axis=0))
         self.within = list(within)
@@ -52,7 +60,7 @@ class Scorer:
 
     def _baseline(self, name: str) -> FieldBaseline:
         values = self._field(name).codes()[self.dataset.rows.segment] + 1
-        classes = self.dataset.classes
+        classes = self.targets.classes
         guesses = [
             metrics.commonest_by(values, classes, fold.train, fold.test)
             for fold in self.division.folds
@@ -68,7 +76,7 @@ class Scorer:
         if rows.time is not None:
             recording = rows.field("recording")
             files, places = recording.symbols, [rows.time, recording.values]
-        digest = hashlib.sha256(repr((self.dataset.class_names, sizes, files)).encode())
+        digest = hashlib.sha256(repr((self.targets.names, sizes, files)).encode())
         for array in (self.truth, self.groups, *places):
             digest.update(array.astype(np.float64).tobytes())
         return digest.hexdigest()[:16]
@@ -90,15 +98,18 @@ class Scorer:
         right = np.concatenate([trial.chosen for trial in trials]) == self.truth
         return float(
             metrics.accuracy(
-                np.bincount(self.truth[right], minlength=self.kinds),
+                np.bincount(self.truth[right], minlength=self.class_count),
                 self.totals.sum(axis=0),
                 balanced,
             )
         )
 
     def result(self, entry: Entry, trials: Sequence[Trial]) -> Result:
-        chosen, names = np.concatenate([trial.chosen for trial in trials]), self.dataset.class_names
-        right, matrix = chosen == self.truth, metrics.confusion(self.truth, chosen, self.kinds)
+        chosen, names = np.concatenate([trial.chosen for trial in trials]), self.targets.names
+        right, matrix = (
+            chosen == self.truth,
+            metrics.confusion(self.truth, chosen, self.class_count),
+        )
         correct = metrics.counts_by(self.groups[right], self.truth[right], self.shape)
         fields = dict.fromkeys(
             [*(["speaker"] if "speaker" in self.dataset.rows.fields else []), *self.within]
@@ -106,12 +117,14 @@ class Scorer:
 
         def shares(of: Array) -> dict[str, float]:
             return {
-                names[k]: round(float(matrix[k, k] / of[k]), 6) for k in range(self.kinds) if of[k]
+                names[k]: round(float(matrix[k, k] / of[k]), 6)
+                for k in range(self.class_count)
+                if of[k]
             }
 
         return Result(
             learner=entry.name,
-            type=entry.harness.type,
+            type=entry.shared.type,
             subset=self.division.name,
             accuracy=float(right.mean()),
             substitution=float(((chosen >= 0) & ~right).mean()),
@@ -128,7 +141,7 @@ class Scorer:
             balanced_interval=uncertainty.interval(correct, self.totals, balanced=True),
             confusion=matrix,
             correct=correct,
-            cross_validated=entry.harness.type != "rules",
+            cross_validated=entry.rule_file is None,
             grid=entry.grid,
             recall=shares(matrix.sum(axis=1)),
             precision=shares(matrix.sum(axis=0)),
@@ -141,8 +154,8 @@ class Scorer:
 
     def predictions(self, trials: dict[str, Sequence[Trial]]) -> dict[str, Column]:
         """The held-out predictions, a row for each example tested."""
-        names, folds = self.dataset.class_names, self.division.folds
-        columns = places_of(self.dataset, self.tested)
+        names, folds = self.targets.names, self.division.folds
+        columns = self.dataset.places(self.tested)
         columns["fold"] = Column(
             np.repeat(np.arange(1, len(folds) + 1, dtype=np.float32), [len(f.test) for f in folds])
         )
@@ -155,9 +168,9 @@ class Scorer:
         return columns
 
 
-def _levels(dataset: Dataset, division: Division) -> list[str]:
+def _levels(dataset: Dataset, targets: Targets, division: SubsetFolds) -> list[str]:
     """What may be resampled, best first. A trait has one outcome a speaker, however few."""
-    if is_speaker_trait(dataset, division.rows):
+    if is_speaker_trait(dataset, division.rows, targets.classes[division.rows]):
         return ["speaker"]
     names = ("recording",) if names_speaker(dataset) else ("speaker", "recording")
     return [*(name for name in names if name in dataset.rows.fields), "example"]
@@ -178,31 +191,21 @@ def _chosen(trials: Sequence[Trial]) -> dict[str, tuple[int, float]]:
     }
 
 
-def places_of(dataset: Dataset, index: Array) -> dict[str, Column]:
-    """Columns that say where rows are: file and times in seconds, or the table's row."""
-    rows = dataset.rows.take(index)
-    speaker = {"speaker": rows.field("speaker")} if "speaker" in rows.fields else {}
-    if rows.time is None:
-        return {"row": Column(rows.segment + 1.0), **speaker}
-    times = ("time",) if dataset.unit == "frame" else ("time", "start", "end")
-    seconds = {name: Column(np.round(rows.field(name).values / 1000, 7)) for name in times}
-    return {"file": rows.field("recording"), **seconds, **speaker, "label": rows.field("label")}
-
-
 def report_of(
-    name: str, dataset: Dataset, results: list[Result], subsets: dict[str, Subset]
+    name: str, dataset: Dataset, targets: Targets, results: list[Result], subsets: dict[str, Subset]
 ) -> Report:
     return Report(
         format=FORMAT,
+        version=this_version(),
         examples=len(dataset.examples),
         speakers=dataset.speakers,
-        classes=dataset.class_counts,
+        classes=targets.counts,
         results=results,
         name=name,
         unit=dataset.unit,
         speaker_rule=dataset.corpus.speaker_rule,
         subsets=subsets,
-        left_out=dict(dataset.left_out),
-        labels=dataset.labels,
+        left_out=dict(targets.left_out),
+        labels=targets.labels,
         notes=list(dataset.notes),
     )

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulesys.descriptors.measuring import Values
+from rulesys.dataset.rows import Dataset
+from rulesys.dataset.targets import Targets, training_labels
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.splits import Fold
-from rulesys.experiment.dataset import Dataset
-from rulesys.experiment.pipeline import Bench, Fitted
-from rulesys.experiment.plans import Plan
-from rulesys.learners.charade.ruleset import RuleSet
+from rulesys.model.classifier import Classifier, Fitted
+from rulesys.model.fitting import FoldData
+from rulesys.model.plans import Plan
+from rulesys.model.values import Measurements
 from rulesys.workers import Workers
 
 # Past this many measured values, folds are taken one at a time, with the learners side by side.
@@ -35,64 +36,66 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`classes` replace the dataset's, for a permutation test."""
+    """`classes` replace the targets', for a permutation test."""
 
     fold: Fold
     classes: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class JobInputs:
+    """What all the jobs of a run share."""
+
     dataset: Dataset
-    measured: Values
+    targets: Targets
+    measured: Measurements
     plans: Sequence[Plan]
     seed: int
     threads: int = 1
 
 
 def run_jobs(
-    material: Material, jobs: Sequence[Job], workers: Workers, stage: str
+    inputs: JobInputs, jobs: Sequence[Job], workers: Workers, stage: str
 ) -> list[list[Trial]]:
-    if len(material.dataset.rows) * len(material.measured) > LARGE and not workers.client:
-        material, workers = replace(material, threads=workers.jobs), replace(workers, jobs=1)
-    return list(workers.map(_run_job, material, jobs, stage))
+    if len(inputs.dataset.rows) * len(inputs.measured.values) > LARGE and not workers.client:
+        inputs, workers = replace(inputs, threads=workers.jobs), replace(workers, jobs=1)
+    return list(workers.map(_run_job, inputs, jobs, stage))
 
 
-def _run_job(material: Material, job: Job) -> list[Trial]:
-    dataset = (
-        material.dataset if job.classes is None else replace(material.dataset, classes=job.classes)
+def _run_job(inputs: JobInputs, job: Job) -> list[Trial]:
+    targets = (
+        inputs.targets if job.classes is None else replace(inputs.targets, classes=job.classes)
     )
-    bench = Bench(dataset, material.measured, job.fold.train, job.fold.test, material.seed)
-    return list(Workers(material.threads).map(_run_trial, bench, material.plans))
+    data = FoldData(
+        inputs.measured, training_labels(inputs.dataset, targets, job.fold), inputs.seed
+    )
+    return list(Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans))
 
 
-def _run_trial(bench: Bench, plan: Plan) -> Trial:
-    started = time.perf_counter()
-    fitted = bench.fit(plan)
-    if not len(bench.test):
-        return Trial(np.empty(0), np.empty(0), fitted=fitted)
+def _run_trial(fold: tuple[FoldData, Array], plan: Plan) -> Trial:
+    (data, test), started = fold, time.perf_counter()
+    classifier = data.fit(plan)
+    if not len(test):
+        return Trial(np.empty(0), np.empty(0), fitted=classifier.fitted)
     middle = time.perf_counter()
-    scores, chosen = bench.label(plan, fitted)
-    return trial_of(fitted, scores, chosen, middle - started, time.perf_counter() - middle)
+    scores, chosen = classifier.label(data.measured, test)
+    return trial_of(classifier, scores, chosen, middle - started, time.perf_counter() - middle)
 
 
 def trial_of(
-    fitted: Fitted, scores: Array, chosen: Array, fit_seconds: float, predict_seconds: float
+    classifier: Classifier, scores: Array, chosen: Array, fit_seconds: float, predict_seconds: float
 ) -> Trial:
-    rows = np.arange(len(chosen))
+    fitted, rows = classifier.fitted, np.arange(len(chosen))
     confidence = (
-        softmax(scores)[rows, chosen]
-        if fitted.models[0].probabilistic
-        else np.full(len(rows), np.nan)
+        softmax(scores)[rows, chosen] if fitted.probabilistic else np.full(len(rows), np.nan)
     )
-    sets = [model for model in fitted.models if isinstance(model, RuleSet)]
-    rules = [rule for model in sets for rule in model.conditional]
+    rules = fitted.conditional_rules
     return Trial(
         chosen=chosen.astype(np.int16),
         confidence=confidence.astype(np.float32),
         fit_seconds=fit_seconds,
         predict_seconds=predict_seconds,
-        rules=len(rules) if sets else None,
-        conditions=sum(rule.length for rule in rules) if sets else None,
+        rules=len(rules) if fitted.rules else None,
+        conditions=sum(rule.length for rule in rules) if fitted.rules else None,
         importance=fitted.models[0].importance(),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from rulesys.errors import Place, RulesysError, suggest
+from rulesys.errors import Place, RulesysError, nearest, suggest
 from rulesys.examples import units
 from rulesys.language import calls, operators, placing
 from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant, walk
@@ -14,6 +14,12 @@ from rulesys.language.signatures import Builtin, Option, Scope, Takes
 
 WINDOW = Option(unit="ms", default="25 ms", within=(1, 1000))
 EVERY = Option(unit="ms", default="5 ms", within=(1, 1000))
+
+
+class UnknownName(RulesysError):
+    def __init__(self, name: str, place: Place, remedy: str) -> None:
+        super().__init__(f'unknown name "{name}"', place, remedy)
+        self.name = name
 
 
 @cache
@@ -57,11 +63,11 @@ class Checker:
                 remedy = f"It is a function: write {name}()."
             elif family:
                 remedy = f"It is a family: write {family[0]}."
-            elif not remedy.startswith("Did"):
+            elif nearest(name, known) is None:
                 remedy = f'Text needs quotes: "{name}". ' + suggest(
                     name, [*self.names, *self.scope.fields]
                 )
-            raise RulesysError(f'unknown name "{name}"', place, remedy)
+            raise UnknownName(name, place, remedy)
         return Node("field", self.scope.fields[name], options={"name": name}, place=place)
 
     def _number(self, syntax: Syntax, digits: Syntax, unit: Syntax | None) -> Node:
@@ -149,14 +155,28 @@ class Checker:
 
     def _at(self, syntax: Syntax, value: Syntax, word: Syntax, moment: Syntax) -> Node:
         self._need_audio("at", word.place)
-        when = placing.instant(self.check(moment), self.field, moment.place)
-        return placing.at(self.check(value), when, word.place)
+        return self._at_moment(self.check(value), word, moment)
 
     def _over(
         self, syntax: Syntax, value: Syntax, word: Syntax, first: Syntax, last: Syntax | None
     ) -> Node:
         self._need_audio("over", word.place)
-        return placing.over(self.check(value), self.span(first, last), self.every, word.place)
+        return self._over_span(self.check(value), word, first, last)
+
+    def placed(self, value: Node, where: Syntax) -> Node:
+        """A value read where a `placement` or a bare `instant` of the grammar says."""
+        self._need_audio(where.text.strip(), where.place)
+        if where.kind == "instant":
+            return self._at_moment(value, where, *where.parts)
+        method: Callable[..., Node] = getattr(self, f"_{where.kind}")
+        return method(value, *where.parts)
+
+    def _at_moment(self, value: Node, word: Syntax, moment: Syntax) -> Node:
+        when = placing.instant(self.check(moment), self.field, moment.place)
+        return placing.at(value, when, word.place)
+
+    def _over_span(self, value: Node, word: Syntax, first: Syntax, last: Syntax | None) -> Node:
+        return placing.over(value, self.span(first, last), self.every, word.place)
 
     def span(self, first: Syntax, last: Syntax | None) -> tuple[Node, Node] | None:
         """The two times that bound a span, or None for the whole recording."""

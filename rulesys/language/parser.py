@@ -60,7 +60,9 @@ def _parser(grammar: str) -> Lark:
     return Lark(
         resources.files("rulesys.grammars").joinpath(f"{grammar}.lark").read_text("utf-8"),
         parser="lalr",
-        start=["rules"] if grammar == "rules" else ["descriptors", "expression"],
+        start=["rules"]
+        if grammar == "rules"
+        else ["descriptors", "expression", "placement", "instant"],
         postlex=_JoinBracketedLines(),
         propagate_positions=True,
         import_paths=[FromPackageLoader("rulesys.grammars")],
@@ -68,7 +70,7 @@ def _parser(grammar: str) -> Lark:
 
 
 def parse(source: Source, start: str) -> Syntax:
-    """Parse `descriptors`, an `expression` or `rules`."""
+    """Parse `descriptors`, an `expression`, a `placement`, an `instant` or `rules`."""
     lines = source.text.split("\n")
 
     def place(line: int, column: int) -> Place:

@@ -10,7 +10,7 @@ from rulesys.examples.coding import MISSING
 from rulesys.examples.columns import Cutting
 from rulesys.examples.rules import Implication
 from rulesys.language import calls, operators
-from rulesys.language.checker import EVERY, WINDOW, Checker, indexed
+from rulesys.language.checker import EVERY, WINDOW, Checker, UnknownName, indexed
 from rulesys.language.conditions import conjunction
 from rulesys.language.graph import NUMBER, Descriptor, Node, constant
 from rulesys.language.parser import Source, Syntax, parse
@@ -39,8 +39,7 @@ def check_set(source: Source, scope: Scope) -> DescriptorSet:
             reader.run(statement)
         except RulesysError as error:
             # A name whose definition failed is unknown afterwards, which is no new fault.
-            unknown = re.match(r'unknown name "([^".[]*)', error.message)
-            if not (unknown and unknown[1] in failed):
+            if not (isinstance(error, UnknownName) and re.split(r"[.[]", error.name)[0] in failed):
                 problems.append(error)
             failed.update(_defined(statement))
             if reader.steps > MAX_STEPS:

@@ -40,6 +40,7 @@ class Builtin:
     `context` lists what else the function is handed by name: "rate" (Hz), "window" (samples),
     or "symbols" (those of its first argument, whose values are positions among them).
     `window` (ms) is used in place of the set's, unless this call or one around it gives its own.
+    `revision` counts the changes to its values, and is saved with each model.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Builtin:
     returns: Type | Callable[[dict[str, Any]], Type]
     context: tuple[str, ...] = ()
     window: float | None = None
+    revision: int = 1
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,17 @@
 import threading
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import JsonValue
 
 from rulesys.errors import RulesysError, suggest
 from rulesys.examples.arrays import Array
-from rulesys.examples.table import Examples
+from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.design import Axis, fit_axes, matrix
-from rulesys.learners.protocol import IMPOSSIBLE, Model
+from rulesys.learners.protocol import IMPOSSIBLE, Model, Needs
+from rulesys.records.base import Document
 
 # Listing the classifiers imports all of scikit-learn, which two threads cannot do at once.
 _IMPORTING = threading.Lock()
@@ -29,7 +30,7 @@ def _classifiers() -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Borrowed(Model):
+class FittedEstimator(Model):
     estimator: Any
     axes: tuple[Axis, ...]
 
@@ -46,6 +47,10 @@ class Borrowed(Model):
             scores[:, known] = self.estimator.predict(inputs)[:, None] == known
         return scores
 
+    @classmethod
+    def from_record(cls, stored: Document) -> Self:
+        raise ValueError("scikit-learn's classifiers are never stored")
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -53,6 +58,8 @@ class Baseline:
 
     name: str
     options: dict[str, JsonValue] = field(default_factory=dict)
+
+    needs = Needs(saved=False)
 
     def estimator(self) -> Any:
         with _IMPORTING:
@@ -68,12 +75,12 @@ class Baseline:
                 str(error), remedy="Check `options` against its documentation."
             ) from None
 
-    def fit(self, examples: Examples) -> Borrowed:
+    def fit(self, examples: TrainingSet) -> FittedEstimator:
         estimator, axes = self.estimator(), fit_axes(examples)
         if "random_state" in estimator.get_params() and "random_state" not in self.options:
             estimator.set_params(random_state=examples.seed)
         try:
-            return Borrowed(
+            return FittedEstimator(
                 estimator.fit(np.nan_to_num(matrix(axes, examples)), examples.classes), axes
             )
         except (ValueError, TypeError) as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, Doubles, require, softmax
+from rulesys.examples.arrays import Array, require, softmax
 from rulesys.kernels import kernel
 
 REJECTED = -1
@@ -28,7 +28,7 @@ def confident(chosen: Array, scores: Array, reject: float | None) -> Array:
 class Smoother:
     """The best path through `scale` times the frames' scores, paying for each transition."""
 
-    log_transitions: Doubles
+    log_transitions: Array
     scale: float
 
     def __post_init__(self) -> None:

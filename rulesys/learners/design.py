@@ -6,7 +6,7 @@ import numpy as np
 
 from rulesys.examples.arrays import Array
 from rulesys.examples.coding import MDL, fit_coding
-from rulesys.examples.table import Examples
+from rulesys.examples.table import Examples, TrainingSet
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Axis:
         return np.where(codes < 0, np.nan, (codes == np.arange(len(self.symbols))) / np.sqrt(2))
 
 
-def fit_axes(examples: Examples) -> tuple[Axis, ...]:
+def fit_axes(examples: TrainingSet) -> tuple[Axis, ...]:
     axes = []
     for name, column in examples.columns.items():
         if column.symbols is not None:

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, Self
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, Integers, Series, Singles, require
+from rulesys.examples.arrays import Array, Measured, Series, require
 from rulesys.examples.rules import Origin
-from rulesys.examples.table import Examples
+from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.design import Axis, fit_axes, matrix
-from rulesys.learners.protocol import IMPOSSIBLE, Count, Evidence, Model
+from rulesys.learners.outline import Outline
+from rulesys.learners.protocol import IMPOSSIBLE, OPERAND, Count, Evidence, Model, Needs
+from rulesys.records.base import Document
+from rulesys.records.learned import ReferencesRecord
 
-OPERAND = "of"
-"""The column that holds what is compared, when it is not the descriptors."""
 # Among classes whose nearest references are equally near, the one with more of them wins.
 _PER_TIE = 1e-7
 _BLOCK_CELLS = 2_000_000
@@ -23,9 +24,9 @@ _BLOCK_CELLS = 2_000_000
 class References(Model):
     """The references in order of class. Without `axes`, they are values of the OPERAND column."""
 
-    frames: Singles | None
+    frames: Array | None
     spans: Series | None
-    classes: Integers
+    classes: Array
     origins: tuple[Origin, ...]
     axes: tuple[Axis, ...] = ()
 
@@ -35,8 +36,8 @@ class References(Model):
         require(0 < len(self.origins) == len(self._stored) == len(self.classes), "references")
 
     @property
-    def _stored(self) -> Any:
-        return self.frames if self.spans is None else self.spans
+    def _stored(self) -> Measured:
+        return np.asarray(self.frames) if self.spans is None else self.spans
 
     def _distances(self, examples: Examples) -> Array:
         assert examples.distance is not None
@@ -58,14 +59,16 @@ class References(Model):
         assert example.distance is not None
         distances, scores = self._distances(example)[0], self.scores(example)[0]
         terms = []
-        for kind, score in enumerate(scores):
-            own = score * (np.arange(len(scores)) == kind)
+        for class_index, score in enumerate(scores):
+            own = score * (np.arange(len(scores)) == class_index)
             if score == IMPOSSIBLE:
                 terms.append(Evidence(None, own, "nothing to compare with"))
                 continue
-            nearest = np.array([np.where(self.classes == kind, distances, np.inf).argmin()])
+            nearest = np.array([np.where(self.classes == class_index, distances, np.inf).argmin()])
             parts = example.distance.parts(self._stored[nearest], _compared(self.axes, example))
-            terms.append(Evidence(self.origins[nearest[0]], own, example.class_names[kind], parts))
+            terms.append(
+                Evidence(self.origins[nearest[0]], own, example.class_names[class_index], parts)
+            )
         return terms
 
     def check(self, classes: Sequence[str]) -> None:
@@ -74,9 +77,44 @@ class References(Model):
     def reads(self) -> Sequence[str]:
         return [axis.descriptor for axis in self.axes] or [OPERAND]
 
+    def can_score(self, examples: Examples) -> bool:
+        stored, given = self._stored, _compared(self.axes, examples.take(slice(1)))
+        alike = isinstance(stored, Series) == isinstance(given, Series)
+        return (
+            bool(examples.distance)
+            and alike
+            and _items(stored)[:0].shape == _items(given)[:0].shape
+        )
 
-def _compared(axes: tuple[Axis, ...], examples: Examples) -> Any:
-    return matrix(axes, examples) if axes else examples.values(OPERAND)
+    def as_outline(self, classes: Sequence[str], only: str | None, whole: bool) -> Outline:
+        counts = np.bincount(self.classes, minlength=len(classes))
+        remark = "It keeps examples, not rules; `rulesys explain` names the nearest."
+        rows = list(zip(classes, map(str, counts), strict=True))
+        return Outline("nearest neighbour", [remark], ["class", "references"], rows, "lr")
+
+    def count_parameters(self) -> int:
+        return int(np.isfinite(_items(self._stored)).sum())
+
+    def to_record(self) -> Document:
+        return ReferencesRecord.of(self).model_dump(mode="json")
+
+    @classmethod
+    def from_record(cls, stored: Document) -> Self:
+        record = ReferencesRecord.model_validate(stored)
+        spans = record.spans.into(Series) if record.spans else None
+        origins = tuple(origin.into(Origin) for origin in record.origins)
+        axes = tuple(axis.into(Axis) for axis in record.axes)
+        return cls(record.frames, spans, record.classes, origins, axes)
+
+
+def _items(values: Measured) -> Array:
+    return values.values if isinstance(values, Series) else values
+
+
+def _compared(axes: tuple[Axis, ...], examples: Examples) -> Measured:
+    if axes:
+        return matrix(axes, examples)
+    return examples.spans[OPERAND][examples.index] if examples.spans else examples.values(OPERAND)
 
 
 @dataclass(frozen=True)
@@ -90,7 +128,11 @@ class Neighbours:
     def reads_descriptors(self) -> bool:
         return self.distance == "euclidean" and self.of is None
 
-    def fit(self, examples: Examples) -> References:
+    @property
+    def needs(self) -> Needs:
+        return Needs(self.distance, self.weights, None if self.reads_descriptors else "of")
+
+    def fit(self, examples: TrainingSet) -> References:
         axes = fit_axes(examples) if self.reads_descriptors else ()
         kept = examples.sample(self.references)
         kept = kept.take(np.argsort(kept.classes, kind="stable"))

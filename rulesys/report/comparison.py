@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from rich.console import RenderableType
 
-from rulesys.errors import listing
+from rulesys.errors import counted, listing
 from rulesys.evaluation.metrics import worst_confusions
 from rulesys.evaluation.results import Report, Result, Subset
-from rulesys.report.console import counted, heading, percent, table, text
+from rulesys.report.console import heading, percent, table, text
 
 MOST_CLASSES = 14
 MOST_CUES = 6

@@ -74,9 +74,5 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
-
-
 def bar(share: float, width: int = 12) -> str:
     return "█" * round(max(0.0, min(1.0, share)) * width)

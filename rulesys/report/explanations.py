@@ -6,10 +6,11 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from rulesys.experiment.explanation import Explanation, Term
-from rulesys.experiment.pipeline import equations
+from rulesys.errors import counted
 from rulesys.learners.protocol import IMPOSSIBLE
-from rulesys.report.console import bar, console, counted, heading, table, text, unbroken
+from rulesys.model.wording import equations
+from rulesys.prediction.explanation import Explanation, Term
+from rulesys.report.console import bar, console, heading, table, text, unbroken
 
 MOST_TERMS = 12
 MOST_RULES = 6

@@ -15,10 +15,10 @@ from matplotlib.ticker import ScalarFormatter
 from rulesys.evaluation.results import Result
 from rulesys.examples.arrays import Array
 from rulesys.examples.rules import Rule
-from rulesys.examples.table import Examples
-from rulesys.experiment.illustrations import Mistake
+from rulesys.examples.table import TrainingSet
+from rulesys.learners.outline import Graph
 from rulesys.report.console import text
-from rulesys.report.networks import tree_order
+from rulesys.report.illustrations import Mistake
 
 P = ParamSpec("P")
 INK = "#1f5f8b"
@@ -100,14 +100,17 @@ def against_size(ranked: Sequence[Result], sizes: dict[str, int], balanced: bool
 
 
 @svg
-def regions(examples: Examples, rules: Sequence[Rule]) -> Figure:
+def regions(examples: TrainingSet, rules: Sequence[Rule]) -> Figure:
     """The classes on two descriptors, and for each the strongest rule that bounds either."""
     figure, axes = _axes(7.5, 5)
     names, marks = list(examples.columns), []
     points = np.column_stack([examples.values(name) for name in names])
     known = ~np.isnan(points).any(axis=1)
-    for kind, label in enumerate(examples.class_names):
-        own, colour = points[known & (examples.classes == kind)], _COLOURS[kind % len(_COLOURS)]
+    for class_index, label in enumerate(examples.class_names):
+        own, colour = (
+            points[known & (examples.classes == class_index)],
+            _COLOURS[class_index % len(_COLOURS)],
+        )
         marks.append(axes.scatter(*own.T, 9, color=colour, alpha=0.65, linewidths=0))
         if len(own) and len(examples.class_names) <= len(_COLOURS):
             centre = np.median(own, axis=0)
@@ -166,9 +169,10 @@ def _boxes(rules: Sequence[Rule], names: list[str], points: Array) -> Iterator[R
 
 
 @svg
-def graph(parents: dict[str, list[str]], contributions: dict[str, float]) -> Figure:
+def graph(network: Graph) -> Figure:
     """Descriptors down the page, with an arc from each parent and a bar for its evidence."""
-    order = [name for name, _ in tree_order(parents)]
+    parents, contributions = network.parents, network.evidence
+    order = [name for name, _ in network.in_tree_order()]
     figure, axes = _axes(7, 0.7 + 0.2 * len(order))
     row, top = {name: at for at, name in enumerate(order)}, max([1e-9, *contributions.values()])
     turn = np.linspace(0, np.pi, 24)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from rich.console import RenderableType
 
-from rulesys.errors import listing
-from rulesys.experiment.description import Findings
+from rulesys.errors import counted, listing
+from rulesys.experiment.checking import Findings
 from rulesys.report.comparison import left_out, summary
-from rulesys.report.console import counted, heading, table, text
+from rulesys.report.console import heading, table, text
 
 MOST_ROWS = 60
 

@@ -4,101 +4,101 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from rulesys.examples.rules import Rule
-from rulesys.experiment.exports import check_class, rule_set
-from rulesys.experiment.storage import Trained
+from rulesys.errors import counted
+from rulesys.examples.rules import Implication, Rule, RuleSystem
 from rulesys.language import printer
-from rulesys.learners.bayes.network import Network
-from rulesys.learners.charade.ruleset import RuleSet
-from rulesys.learners.neighbours import References
-from rulesys.report.console import counted, heading, table, text, unbroken
-from rulesys.report.networks import network_view
+from rulesys.learners.outline import Bar, Outline
+from rulesys.model.exports import check_class, rule_set
+from rulesys.model.trained import TrainedModel
+from rulesys.report.console import bar, heading, table, text, unbroken
 
 MANY_RULES = 200
 STRONGEST = 5
 
 
 def model_view(
-    trained: Trained, only: str | None = None, everything: bool = False
+    trained: TrainedModel, only: str | None = None, everything: bool = False
 ) -> Iterator[RenderableType]:
     check_class(trained, only)
-    if isinstance(trained.models[0], RuleSet):
+    entry = trained.entry
+    if trained.fitted.rules:
         yield from _rules(trained, rule_set(trained, only), only is not None, everything)
         return
-    for model in trained.models:
-        if isinstance(model, Network):
-            yield from network_view(trained, model, only, everything)
-        elif isinstance(model, References):
-            distance = vars(trained.entry.learner())["distance"]
-            yield text(f"{trained.entry.name}: nearest neighbour by {distance}", "bold")
-            yield text("It keeps examples, not rules; `rulesys explain` names the nearest.", "dim")
-            counts = np.bincount(model.classes, minlength=len(trained.classes))
-            yield table(["class", "references"], zip(trained.classes, counts, strict=True))
+    for model in trained.fitted.models:
+        if outline := model.as_outline(trained.classes, only, everything):
+            measure = f" by {entry.distance.name}" if entry.distance else ""
+            yield text(f"{entry.name}: {outline.title}{measure}", "bold")
+            yield from _outline(outline)
         else:
-            kind = trained.entry.harness.type
-            yield text(f"{trained.entry.name}: a model of type {kind}, with no rules to show")
+            yield text(f"{entry.name}: a model of type {entry.shared.type}, with no rules to show")
+
+
+def _outline(outline: Outline) -> Iterator[RenderableType]:
+    yield from (text(remark, "dim") for remark in outline.remarks)
+    rows = (
+        [text(bar(cell.share, 8), "cyan") if isinstance(cell, Bar) else cell for cell in row]
+        for row in outline.rows
+    )
+    yield table(outline.headers, rows, outline.align)
 
 
 def _rules(
-    trained: Trained, model: RuleSet, one_class: bool, everything: bool
+    trained: TrainedModel, system: RuleSystem, one_class: bool, everything: bool
 ) -> Iterator[RenderableType]:
-    rules = model.conditional
-    size = (
-        f"{counted(len(rules), 'rule')}, {counted(sum(rule.length for rule in rules), 'condition')}"
-    )
-    yield text(f"{trained.entry.name}: {size}", "bold")
+    yield from _preface(trained, system)
+    few = everything or len(system.conditional) <= MANY_RULES
+    most = None if few else STRONGEST * (8 if one_class else 1)
+    for name in dict.fromkeys(rule.conclusion for rule in system.rules):
+        yield from _class_rules(name, system, most, everything or one_class)
+    if system.implications:
+        yield from _implications(system.implications, None if everything else MANY_RULES)
+    if not everything and (most or len(system.implications) > MANY_RULES):
+        advice = "These are the strongest. --class shows more of one class, and --all everything."
+        yield text(f"\n{advice}", "dim")
+    elif not (everything or one_class):
+        advice = "--class or --all shows examples (+) and counter-examples (-) for every rule."
+        yield text(f"\n{advice}", "dim")
+
+
+def _preface(trained: TrainedModel, system: RuleSystem) -> Iterator[RenderableType]:
+    rules, joined = system.conditional, len(trained.fitted.models)
+    conditions = counted(sum(rule.length for rule in rules), "condition")
+    yield text(f"{trained.entry.name}: {counted(len(rules), 'rule')}, {conditions}", "bold")
     how = (
         "weights of a class's rules that fire are added"
-        if model.weighted
+        if system.weighted
         else "rules that fire have a vote each"
     )
     yield text(f"The {how}, and the highest class wins.", "dim")
-    if len(trained.models) > 1:
-        yield text(f"{len(trained.models)} systems are joined; a rule of both counts twice.", "dim")
+    if joined > 1:
+        yield text(f"{joined} systems are joined; a rule of both counts twice.", "dim")
     yield text("On the right: the training examples it gets right, of those it covers.", "dim")
-    most = None if everything or len(rules) <= MANY_RULES else STRONGEST * (8 if one_class else 1)
-    for name in dict.fromkeys(rule.conclusion for rule in model.rules):
-        own = [rule for rule in rules if rule.conclusion == name]
-        start = sum(
-            rule.weight for rule in model.rules if rule.conclusion == name and not rule.conditions
-        )
-        yield heading(
-            name, counted(len(own), "rule") + (f"; head start {start:g}" if start else "")
-        )
-        if most and len(own) > most:
-            common = Counter(
-                term for rule in own for term in printer.terms(rule.conditions)
-            ).most_common(4)
-            yield text(
-                "Most used: "
-                + ", ".join(f"{term} ({count / len(own):.0%})" for term, count in common)
-            )
-        for at, rule in enumerate(own[:most]):
-            yield _Rule(rule, model.weighted, places=everything or one_class or at == 0)
-    if model.implications:
-        yield heading(
-            "Implications", f"{len(model.implications):,}, with the examples that each covers"
-        )
-        ranked = sorted(model.implications, key=lambda each: -each.covered)[
-            : None if everything else MANY_RULES
-        ]
-        yield table(
-            ["", ""], [(f"{each.covered:,}", printer.implication(each)) for each in ranked], "rl"
-        )
-    if not everything and (most or len(model.implications) > MANY_RULES):
-        yield text(
-            "\nThese are the strongest. --class shows more of one class, and --all everything.",
-            "dim",
-        )
-    elif not (everything or one_class):
-        yield text(
-            "\n--class or --all shows examples (+) and counter-examples (-) for every rule.", "dim"
-        )
+
+
+def _class_rules(
+    name: str, system: RuleSystem, most: int | None, places: bool
+) -> Iterator[RenderableType]:
+    rules = [rule for rule in system.rules if rule.conclusion == name]
+    own = [rule for rule in rules if rule.conditions]
+    start = sum(rule.weight for rule in rules if not rule.conditions)
+    yield heading(name, counted(len(own), "rule") + (f"; head start {start:g}" if start else ""))
+    if most and len(own) > most:
+        uses = Counter(term for rule in own for term in printer.terms(rule.conditions))
+        shares = (f"{term} ({count / len(own):.0%})" for term, count in uses.most_common(4))
+        yield text(f"Most used: {', '.join(shares)}")
+    for at, rule in enumerate(own[:most]):
+        yield _Rule(rule, system.weighted, places or at == 0)
+
+
+def _implications(found: tuple[Implication, ...], most: int | None) -> Iterator[RenderableType]:
+    yield heading("Implications", f"{len(found):,}, with the examples that each covers")
+    ranked = sorted(found, key=lambda each: -each.covered)[:most]
+    rows = [(f"{each.covered:,}", printer.implication(each)) for each in ranked]
+    yield table(["", ""], rows, "rl")
 
 
 class _Rule:

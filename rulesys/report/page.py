@@ -4,18 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import jinja2
-import numpy as np
 
-from rulesys.evaluation.results import Report
-from rulesys.experiment import illustrations
-from rulesys.experiment.exports import rule_set
-from rulesys.experiment.harness import Outcome
-from rulesys.experiment.storage import Trained
+from rulesys.evaluation.results import Report, Result
+from rulesys.examples.rules import Rule, RuleSystem
+from rulesys.experiment.learning import Outcome
 from rulesys.language import printer
-from rulesys.learners.bayes.network import Network
-from rulesys.learners.charade.ruleset import RuleSet
-from rulesys.learners.neighbours import References
-from rulesys.report import comparison, figures
+from rulesys.model.exports import rule_set
+from rulesys.report import comparison, figures, illustrations
 from rulesys.report.console import percent
 
 RULES_A_CLASS = 40
@@ -47,7 +42,7 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
     subset, ranked = report.subsets[name], report.ranked(name)
     models = outcome.models[name] if outcome else {}
     sizes = {r.learner: r.conditions for r in ranked if r.conditions}
-    sizes |= {learner: size for learner, trained in models.items() if (size := _size(trained))}
+    sizes |= {n: size for n, t in models.items() if (size := t.fitted.models[0].count_parameters())}
     shown: dict[str, Any] = {
         "name": name,
         "subset": subset,
@@ -59,47 +54,36 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
     }
     if outcome is None:
         return shown
-    kept = [models[result.learner] for result in ranked if result.learner in models]
-    sets = {t.entry.name: rule_set(t) for t in kept if isinstance(t.models[0], RuleSet)}
-    networks = {t.entry.name: t.models[0] for t in kept if isinstance(t.models[0], Network)}
-    shown["rules"] = {learner: (model, _strongest(model)) for learner, model in sets.items()}
-    shown["graphs"] = {
-        learner: figures.graph(n.parents(), n.contributions)
-        for learner, n in networks.items()
-        if n.reads()
+    return shown | _models(outcome, name, ranked) | _errors(outcome, name, ranked)
+
+
+def _models(outcome: Outcome, subset: str, ranked: list[Result]) -> dict[str, Any]:
+    models = outcome.models[subset]
+    kept = {r.learner: models[r.learner] for r in ranked if r.learner in models}
+    systems = {name: rule_set(trained) for name, trained in kept.items() if trained.fitted.rules}
+    graphs = {name: graph for name in kept if (graph := kept[name].fitted.models[0].as_graph())}
+    shown: dict[str, Any] = {
+        "rules": {name: (system, _strongest(system)) for name, system in systems.items()},
+        "graphs": {name: figures.graph(graph) for name, graph in graphs.items() if graph.parents},
     }
-    for learner in [*sets, *networks]:
-        if pair := illustrations.strongest_pair(outcome, name, learner):
-            shown["regions"] = (
-                learner,
-                figures.regions(pair, sets[learner].conditional if learner in sets else []),
-            )
-            break
+    for name in [*systems, *graphs]:
+        if pair := illustrations.strongest_pair(outcome, subset, name):
+            rules = systems[name].conditional if name in systems else []
+            return shown | {"regions": (name, figures.regions(pair, rules))}
+    return shown
+
+
+def _errors(outcome: Outcome, subset: str, ranked: list[Result]) -> dict[str, Any]:
+    models = outcome.models[subset]
     erring = [result.learner for result in ranked if result.substitution] or [ranked[0].learner]
-    sure = next((n for n in erring if n in models and models[n].models[0].probabilistic), erring[0])
-    errors = illustrations.confident_errors(
-        outcome, name, sure, 6 if len(report.subsets) == 1 else 2
-    )
-    return shown | {
-        "sure": sure,
-        "errors": [(mistake, figures.spectrogram(mistake)) for mistake in errors],
-    }
+    sure = next((n for n in erring if n in models and models[n].fitted.probabilistic), erring[0])
+    most = 6 if len(outcome.report.subsets) == 1 else 2
+    errors = illustrations.confident_errors(outcome, subset, sure, most)
+    return {"sure": sure, "errors": [(mistake, figures.spectrogram(mistake)) for mistake in errors]}
 
 
-def _strongest(model: RuleSet) -> list[Any]:
-    by_class: dict[str, list[Any]] = {}
-    for rule in model.rules:
+def _strongest(system: RuleSystem) -> list[Rule]:
+    by_class: dict[str, list[Rule]] = {}
+    for rule in system.rules:
         by_class.setdefault(rule.conclusion, []).append(rule)
     return [rule for own in by_class.values() for rule in own[:RULES_A_CLASS]]
-
-
-def _size(trained: Trained) -> int:
-    model = trained.models[0]
-    if isinstance(model, Network):
-        links = sum(len(own) + 2 for own in model.gaussians.parents) if model.gaussians else 0
-        return sum(node.table.size for node in model.nodes) + links * len(trained.classes)
-    if isinstance(model, References):
-        return int(
-            np.isfinite(model.spans.values if model.spans else np.asarray(model.frames)).sum()
-        )
-    return 0

@@ -3,14 +3,17 @@
 import itertools
 import math
 import re
+from dataclasses import replace
 from typing import Any
 
+from rulesys.descriptors.distances import OPERANDS, NamedDistance
 from rulesys.errors import RulesysError, suggest
 from rulesys.files import read_text
 from rulesys.language.parser import Source
 from rulesys.learners import LEARNERS
+from rulesys.learners.protocol import Needs, needs_of
 from rulesys.spec.document import Text, place_of
-from rulesys.spec.settings import Entry, Harness
+from rulesys.spec.settings import Entry, SharedSettings
 from rulesys.spec.shipped import path_in
 from rulesys.spec.validation import adapter, keys_at, validated
 
@@ -85,12 +88,14 @@ def check_name(name: str, what: str) -> None:
 
 def entry(name: str, written: dict[str, Any], grid: dict[str, str], sets: list[str]) -> Entry:
     check_name(name, "learner")
-    shared, place, key = tuple(keys_at(Harness, ())), place_of(name), f"learners.{name}"
-    harness = validated(Harness, {k: v for k, v in written.items() if k in shared}, key, place)
-    if harness.type not in LEARNERS:
-        message = f'there is no type of learner "{harness.type}"'
-        raise RulesysError(message, place_of(written["type"]), suggest(harness.type, LEARNERS))
-    for used in harness.use or ():
+    shared, place, key = tuple(keys_at(SharedSettings, ())), place_of(name), f"learners.{name}"
+    common = validated(
+        SharedSettings, {k: v for k, v in written.items() if k in shared}, key, place
+    )
+    if common.type not in LEARNERS:
+        message = f'there is no type of learner "{common.type}"'
+        raise RulesysError(message, place_of(written["type"]), suggest(common.type, LEARNERS))
+    for used in common.use or ():
         if used not in sets:
             raise RulesysError(
                 f'there is no descriptor set "{used}"',
@@ -100,15 +105,25 @@ def entry(name: str, written: dict[str, Any], grid: dict[str, str], sets: list[s
     own = {k: v for k, v in written.items() if k not in shared}
     if isinstance(own.get("options"), dict):
         own["options"] = _as_python(own["options"])
-    kind = LEARNERS[harness.type]
-    settings = adapter(kind).dump_python(
-        [validated(kind, own, key, place, (*shared, "grid"))], mode="json"
-    )[0]
-    code = getattr(own.get("of"), "source", None) or (Source(own["of"]) if own.get("of") else None)
-    if harness.type == "rules":
-        path = path_in(own["file"])
-        code, settings["file"] = Source(read_text(path, MAX_RULE_BYTES), str(path)), path.name
-    return Entry(str(name), harness, settings, code, grid)
+    learner = validated(LEARNERS[common.type], own, key, place, (*shared, "grid"))
+    settings = adapter(LEARNERS[common.type]).dump_python([learner], mode="json")[0]
+    return _supplied(Entry(str(name), common, settings, grid), needs_of(learner), own)
+
+
+def _supplied(entry: Entry, needs: Needs, written: dict[str, Any]) -> Entry:
+    entry = replace(entry, saved=needs.saved)
+    if needs.distance:
+        entry = replace(entry, distance=NamedDistance(needs.distance, needs.distance_weights))
+    if needs.distance and needs.operand:
+        text = written.get(needs.operand) or OPERANDS[needs.distance][1]
+        unplaced = Source(text, f"learners.{entry.name}.{needs.operand}")
+        entry = replace(entry, operand=getattr(text, "source", unplaced))
+    if needs.rule_file:
+        path = path_in(written[needs.rule_file])
+        settings = entry.settings | {needs.rule_file: path.name}
+        rules = Source(read_text(path, MAX_RULE_BYTES), str(path))
+        entry = replace(entry, settings=settings, rule_file=rules)
+    return entry
 
 
 def _as_python(value: Any) -> Any:

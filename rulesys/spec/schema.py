@@ -4,7 +4,7 @@ from typing import Any
 
 from rulesys.corpus.settings import Data, Variants
 from rulesys.learners import LEARNERS
-from rulesys.spec.settings import Evaluation, Harness, Selection
+from rulesys.spec.settings import Evaluation, Selection, SharedSettings
 from rulesys.spec.shipped import shipped
 from rulesys.spec.validation import adapter, keys_at
 
@@ -20,7 +20,7 @@ def spec_schema() -> dict[str, Any]:
         keys = {key: whole["properties"][key] for key in keys_at(kind, ())}
         return {"type": "object", "properties": keys, "additionalProperties": False}
 
-    shared = of(Harness)["properties"] | {"grid": {"type": "object"}}
+    shared = of(SharedSettings)["properties"] | {"grid": {"type": "object"}}
     by_type = [
         {
             "if": {"properties": {"type": {"const": name}}},

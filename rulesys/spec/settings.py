@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval
-from pydantic import BeforeValidator, WithJsonSchema
+from pydantic import BeforeValidator, JsonValue, WithJsonSchema
 
 from rulesys.corpus.settings import Data, Names
+from rulesys.descriptors.distances import NamedDistance
 from rulesys.examples.units import read_quantity
 from rulesys.language.parser import Source
 from rulesys.learners import LEARNERS
@@ -63,7 +64,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class Harness:
+class SharedSettings:
     """The keys that every learner takes."""
 
     type: str
@@ -76,16 +77,19 @@ class Harness:
 
 @dataclass(frozen=True)
 class Entry:
-    """One learner of a spec. `code` is the text of its `of` expression, or of its rule file."""
+    """One learner of a spec, with what its `needs` ask for. `settings` are its own keys."""
 
     name: str
-    harness: Harness
-    settings: dict[str, Any]
-    code: Code | None = None
+    shared: SharedSettings
+    settings: dict[str, JsonValue] = field(default_factory=dict)
     grid: dict[str, str] = field(default_factory=dict)
+    distance: NamedDistance | None = None
+    operand: Source | None = None
+    rule_file: Source | None = None
+    saved: bool = True
 
     def learner(self) -> Learner:
-        return adapter(LEARNERS[self.harness.type]).validate_python([self.settings])[0]
+        return adapter(LEARNERS[self.shared.type]).validate_python([self.settings])[0]
 
 
 @dataclass(frozen=True)

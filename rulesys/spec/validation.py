@@ -100,7 +100,7 @@ def keys_at(kind: Any, path: tuple[str, ...]) -> list[str]:
     if dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind)
         if not path:
-            return [field.name for field in dataclasses.fields(kind) if field.repr]
+            return [field.name for field in dataclasses.fields(kind)]
         return keys_at(hints.get(path[0]), path[1:])
     consumed = typing.get_origin(kind) in (dict, tuple)
     return [key for part in typing.get_args(kind) for key in keys_at(part, path[consumed:])]

@@ -10,7 +10,7 @@ from rulesys.corpus.annotations import textgrid
 from rulesys.corpus.annotations.tiers import Tier
 from rulesys.experiment.description import describe
 from rulesys.spec.loader import load_spec
-from rulesys.workers import hire
+from rulesys.workers import open_workers
 
 JOBS = [("vowels", "formants"), ("frames-4", "context"), ("phones", "cues")]
 
@@ -19,7 +19,7 @@ def measured(root, parent, used):
     spec = load_spec({"extends": parent, "data": {"root": root, "classes": "iy aa"}})
     for unused in set(spec.sets) - {used}:
         del spec.sets[unused]
-    with hire(1) as workers:
+    with open_workers(1) as workers:
         columns = describe(spec, workers)
     names = list(columns)
     return np.stack([columns[name].values for name in names[names.index("class") + 1 :]], axis=1)

@@ -6,7 +6,7 @@ import soundfile
 from descriptors.studio import RATE, audio_of, measured, noise, rows_of, tone
 
 from rulesys.corpus.audio import inspect
-from rulesys.descriptors import measuring, tape
+from rulesys.descriptors import buffer, measuring
 
 TEXT = """
     level = energy() - percentile(energy() over recording, 95%)
@@ -39,8 +39,8 @@ def test_a_recording_of_several_reels_measures_as_in_one_piece(rate, length, tmp
     soundfile.write(tmp_path / "long.wav", sound(length, 0, rate), rate)
     audios, rows = [inspect(tmp_path / "long.wav")], rows_of(segments(length))
     whole = measured(TEXT, audios, rows)
-    monkeypatch.setattr(tape, "REEL_SECONDS", 1)
-    monkeypatch.setattr(measuring, "REEL_SECONDS", 1)
+    monkeypatch.setattr(buffer, "CHUNK_SECONDS", 1)
+    monkeypatch.setattr(measuring, "CHUNK_SECONDS", 1)
     assert_same(measured(TEXT, audios, rows), whole)
 
 
@@ -65,10 +65,10 @@ def test_batches_and_other_descriptors_change_nothing(monkeypatch):
     for line in TEXT.strip().splitlines():
         assert_same(expected, measured(line, AUDIOS, ROWS))
     monkeypatch.setattr(measuring, "BATCH_ROWS", 3)
-    monkeypatch.setattr(tape, "BLOCK_SAMPLES", 1)
+    monkeypatch.setattr(buffer, "BLOCK_SAMPLES", 1)
     assert_same(measured(TEXT, AUDIOS, ROWS), expected)
 
 
 def test_jobs_change_no_bit(monkeypatch):
-    monkeypatch.setattr(measuring, "REEL_SECONDS", 1)
+    monkeypatch.setattr(measuring, "CHUNK_SECONDS", 1)
     np.testing.assert_equal(measured(TEXT, AUDIOS, ROWS, jobs=3), measured(TEXT, AUDIOS, ROWS))

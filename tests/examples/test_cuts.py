@@ -7,7 +7,7 @@ from rulesys.errors import RulesysError
 from rulesys.examples.coding import MDL, MISSING, fit_coding
 from rulesys.examples.columns import Column, Cutting
 from rulesys.examples.cuts import mdl_cuts, quantile_cuts, shortest_between
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 
 SINGLES = st.floats(width=32, allow_nan=False, allow_infinity=False)
 
@@ -89,7 +89,7 @@ def test_quantiles_cut_wherever_values_differ(numbers, bins):
 
 
 def coded(column):
-    examples = Examples.of({"x": column}, np.zeros(len(column.values), np.int32), ["a"])
+    examples = TrainingSet.of({"x": column}, np.zeros(len(column.values), np.int32), ["a"])
     return fit_coding(examples, "x", MDL)
 
 

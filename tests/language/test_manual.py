@@ -10,8 +10,8 @@ from descriptors.studio import RATE, SCOPE, audio_of, checked, noise, rows_of, v
 
 from rulesys.corpus.segments import Recording
 from rulesys.descriptors.builtins import BUILTINS
-from rulesys.descriptors.finishing import Finishing
 from rulesys.descriptors.measuring import measure
+from rulesys.descriptors.normalisation import SpeakerNormalisation
 from rulesys.examples.columns import Column
 from rulesys.language.conditions import read_rules
 from rulesys.language.graph import Type
@@ -33,10 +33,10 @@ def assert_measurable(descriptors):
     rows = rows_of([(start, start + 80) for start in (100, 180, 260, 340)])
     rows = replace(rows, fields={**rows.fields, "speaker": SPEAKERS})
     nodes, everyone = [each.node for each in descriptors.values()], np.arange(4)
-    finishing = Finishing.of(nodes, None)
-    raw = measure(finishing.inputs(nodes), [Recording("a", SOUND, {})], rows, RATE, Workers())
-    models = finishing.fit(raw, rows, everyone % 2, everyone)
-    for values in finishing.finish(nodes, raw, rows, everyone, models).values():
+    normalisation = SpeakerNormalisation.of(nodes, None)
+    raw = measure(normalisation.inputs(nodes), [Recording("a", SOUND, {})], rows, RATE, Workers())
+    models = normalisation.fit(raw, rows, everyone, everyone % 2)
+    for values in normalisation.apply(nodes, raw, rows, everyone, models).values():
         assert np.isfinite(values).all()
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rulesys.examples.columns import Column
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 
 
 def _column(values):
@@ -20,6 +20,6 @@ def table():
     def make(labels, names=None, **columns):
         names = list(names or sorted(set(labels)))
         classes = np.array([names.index(label) for label in labels])
-        return Examples.of({n: _column(v) for n, v in columns.items()}, classes, names)
+        return TrainingSet.of({n: _column(v) for n, v in columns.items()}, classes, names)
 
     return make

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 from saved_runs import run, table_rows, table_spec, write_rows
 
-from rulesys.experiment.explanation import Explanation, Term
+from rulesys.learners.outline import Graph
+from rulesys.prediction.explanation import Explanation, Term
 from rulesys.report import models
 from rulesys.report.comparison import report_view
 from rulesys.report.console import show, text
 from rulesys.report.explanations import explanation_view
-from rulesys.report.networks import tree_order
 
 WHY = Explanation(
     learner="rules",
@@ -72,7 +72,7 @@ def test_an_overruled_frame_is_said_to_be(printed):
 
 def test_a_tree_is_drawn_depth_first():
     parents = {"a": [], "b": ["a"], "c": ["a"], "d": ["b"]}
-    assert tree_order(parents) == [("a", 0), ("b", 1), ("d", 2), ("c", 1)]
+    assert Graph(parents, {}).in_tree_order() == [("a", 0), ("b", 1), ("d", 2), ("c", 1)]
 
 
 def test_many_rules_are_summarised(printed, table, monkeypatch):
@@ -83,7 +83,7 @@ def test_many_rules_are_summarised(printed, table, monkeypatch):
     summary = printed(models.model_view(model))
     assert (summary.count("    if "), "Most used" in summary) == (3, True)
     everything = printed(models.model_view(model, everything=True))
-    assert everything.count("    if ") == len(model.models[0].rules) > 3
+    assert everything.count("    if ") == len(model.fitted.models[0].rules) > 3
 
 
 def test_a_grid_is_laid_out_as_one(printed, table):

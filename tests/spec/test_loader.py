@@ -53,7 +53,7 @@ def test_values_are_typed_by_their_keys(load, tmp_path):
     assert spec.data.labels.tier == ("phones", "2")
     assert [e.name for e in spec.entries] == ["rules", "mine-ml", "mine-cl", "mfcc-ml", "mfcc-cl"]
     last = spec.entries[-1]
-    assert last.harness.use == ("mfcc",)
+    assert last.shared.use == ("mfcc",)
     assert (last.settings["parameters"], last.settings["epsilon"]) == ("cl", 1e-5)
 
 

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 from rulesys.corpus.settings import Data, Labels, Variants
 from rulesys.learners import LEARNERS
 from rulesys.spec.schema import spec_schema
-from rulesys.spec.settings import Evaluation, Harness, Selection, Split
+from rulesys.spec.settings import Evaluation, Selection, SharedSettings, Split
 from rulesys.spec.shipped import FOLDER, shipped
 from rulesys.spec.validation import keys_at
 
@@ -60,6 +60,15 @@ def test_a_misspelt_key_or_word_is_rejected(text):
 
 def test_the_manual_names_every_key():
     manual = (Path(__file__).parents[2] / "docs/spec.md").read_text(encoding="utf-8")
-    kinds = (Data, Labels, Variants, Selection, Evaluation, Split, Harness, *LEARNERS.values())
+    kinds = (
+        Data,
+        Labels,
+        Variants,
+        Selection,
+        Evaluation,
+        Split,
+        SharedSettings,
+        *LEARNERS.values(),
+    )
     keys = {key for kind in kinds for key in keys_at(kind, ())}
     assert keys - set(re.findall(r"`(\w+)`", manual)) == set()

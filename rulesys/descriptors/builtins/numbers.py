@@ -51,5 +51,5 @@ def _relative(given: dict[str, Any]) -> Type:
     method=Option("text", default="offset", choices=("offset", "centre", "lobanov")),
 )
 def relative(of: Array, *, to: str, method: str) -> Array:
-    """Only its signature is used: these values are fitted inside the fold, in `finishing`."""
-    raise AssertionError("relative values are finished, not measured")
+    """Only its signature is used: these values are fitted inside the fold, in `normalisation`."""
+    raise AssertionError("relative values are fitted, not measured")

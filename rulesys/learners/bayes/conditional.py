@@ -109,21 +109,21 @@ class Objective:
 def _loss_and_slopes(
     logs: Array, cells: Array, fixed: Array, classes: Array
 ) -> tuple[float, Array]:
-    kinds = np.uint64(logs.shape[1])
+    class_count = np.uint64(logs.shape[1])
     slopes, p, loss = np.zeros(logs.shape), np.empty(logs.shape[1]), 0.0
     for row in range(len(cells)):
         top, total = -np.inf, 0.0
-        for k in range(kinds):
+        for k in range(class_count):
             score = fixed[row, k]
             for j in range(cells.shape[1]):
                 score += logs[cells[row, j], k]
             p[k], top = score, max(top, score)
         loss += top - p[classes[row]]
-        for k in range(kinds):
+        for k in range(class_count):
             p[k] = np.exp(p[k] - top) if p[k] > top - 25 else 0.0
             total += p[k]
         loss += np.log(total)
-        for k in range(kinds):
+        for k in range(class_count):
             error = p[k] / total - (k == classes[row])
             # Most classes are out of the question for most rows, and need no pass of their own.
             for j in range(cells.shape[1] if abs(error) > 1e-4 else 0):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, Doubles, require
-from rulesys.examples.table import Examples
+from rulesys.examples.arrays import Array, require
+from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.bayes.parameters import NO_PARENT
 from rulesys.learners.bayes.structure import spanning_tree
 from rulesys.learners.moments import class_moments
@@ -18,8 +18,8 @@ class Gaussians:
     descriptors: tuple[str, ...]
     units: tuple[str, ...]
     parents: tuple[tuple[int, ...], ...]
-    means: Doubles
-    covariances: Doubles
+    means: Array
+    covariances: Array
 
     def __post_init__(self) -> None:
         size = len(self.descriptors)
@@ -50,7 +50,7 @@ class Gaussians:
         return terms
 
 
-def fit_gaussians(examples: Examples, names: list[str], structure: str) -> Gaussians:
+def fit_gaussians(examples: TrainingSet, names: list[str], structure: str) -> Gaussians:
     values = np.column_stack([examples.values(name) for name in names]).astype(float)
     means, covariances = class_moments(values, examples.classes, len(examples.class_names))
     shares = examples.class_counts() / len(examples)

@@ -70,23 +70,23 @@ def _upward(
     out: Array,
 ) -> None:
     """From the leaves up. A missing node gathers its children's evidence for each of its values."""
-    nodes, kinds = len(sizes), np.uint64(entries.shape[1])
+    nodes, class_count = len(sizes), np.uint64(entries.shape[1])
     gathered = np.zeros((nodes, MISSING, entries.shape[1]))
-    heard = np.zeros(nodes, np.bool_)
+    has_evidence = np.zeros(nodes, np.bool_)
     for row in range(codes.shape[1]):
         for node in range(nodes - 1, -1, -1):
             code, parent, size = codes[node, row], parents[node], sizes[node]
             given = codes[parent, row] if parent >= 0 else 0
             if code != MISSING and given != MISSING:
                 cell, slot = np.uint64(offsets[node] + given * size + code), np.uint64(slots[node])
-                for k in range(kinds):
+                for k in range(class_count):
                     out[row, slot, k] += entries[cell, k]
                 continue
-            if code == MISSING and not heard[node]:
+            if code == MISSING and not has_evidence[node]:
                 continue
             for value in range(sizes[parent] if given == MISSING else 1):
                 first = offsets[node] + (value if given == MISSING else given) * size
-                for k in range(kinds):
+                for k in range(class_count):
                     if code != MISSING:
                         message = entries[first + code, k]
                     else:
@@ -100,8 +100,8 @@ def _upward(
                         out[row, slots[node], k] += message
                     else:
                         gathered[parent, value, k] = message + (
-                            gathered[parent, value, k] if heard[parent] else 0.0
+                            gathered[parent, value, k] if has_evidence[parent] else 0.0
                         )
-            heard[node] = False
+            has_evidence[node] = False
             if given == MISSING:
-                heard[parent] = True
+                has_evidence[parent] = True

@@ -10,7 +10,7 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.coding import MDL, Coding, encode, fit_codings
 from rulesys.examples.columns import Cutting
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 from rulesys.learners.bayes.conditional import Objective
 from rulesys.learners.bayes.gaussian import fit_gaussians
 from rulesys.learners.bayes.inference import Tables
@@ -42,7 +42,7 @@ class Bayes:
         if self.nodes == "discrete" and self.structure == "full":
             raise ValueError("`structure: full` needs `nodes: gaussian`")
 
-    def fit(self, examples: Examples) -> Network:
+    def fit(self, examples: TrainingSet) -> Network:
         if len(examples.columns) > MAX_NODES and (
             self.structure != "naive" or self.nodes != "discrete"
         ):
@@ -59,10 +59,10 @@ class Bayes:
         log_prior, nodes = self._discrete(rest)
         sample = examples.sample(self.max_examples)
         gaussians = fit_gaussians(sample, numbers, self.structure) if numbers else None
-        network = Network(log_prior, nodes, gaussians, {})
+        network = Network(self.structure, self.parameters, log_prior, nodes, gaussians, {})
         return replace(network, contributions=_contributions(network, examples))
 
-    def _discrete(self, examples: Examples) -> tuple[Array, tuple[Discrete, ...]]:
+    def _discrete(self, examples: TrainingSet) -> tuple[Array, tuple[Discrete, ...]]:
         cutting = Cutting("quantiles", (self.bins,)) if self.bins else MDL
         # A descriptor with one symbol says nothing, and would only cut the tree in two.
         codings = tuple(coding for coding in fit_codings(examples, cutting) if coding.size > 1)
@@ -93,7 +93,7 @@ class Bayes:
         parts = zip(codings, parents, tables.split(tables.entries.astype(np.float32)), strict=True)
         return log_prior, tuple(Discrete(*part) for part in parts)
 
-    def _counts(self, codings: tuple[Coding, ...], examples: Examples) -> Counts:
+    def _counts(self, codings: tuple[Coding, ...], examples: TrainingSet) -> Counts:
         sizes = np.array([coding.size for coding in codings])
         return Counts(
             encode(codings, examples),
@@ -104,7 +104,7 @@ class Bayes:
         )
 
     def _strength(
-        self, codings: tuple[Coding, ...], prior: Prior, examples: Examples
+        self, codings: tuple[Coding, ...], prior: Prior, examples: TrainingSet
     ) -> tuple[float, Array | None]:
         """The prior that predicts held-out training examples best, weakening it while that helps.
 
@@ -138,7 +138,7 @@ class Bayes:
         return chosen, found[0]
 
 
-def _contributions(network: Network, examples: Examples) -> dict[str, float]:
+def _contributions(network: Network, examples: TrainingSet) -> dict[str, float]:
     """How far each descriptor's term favours the right class over its rivals, on average."""
     sample = examples.take(slice(None, None, max(1, len(examples) // 1000)))
     terms, rows = network.terms(sample), np.arange(len(sample))

@@ -3,16 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, Doubles, Singles, require
+from rulesys.examples.arrays import Array, require
 from rulesys.examples.coding import Coding, encode
 from rulesys.examples.table import Examples
+from rulesys.learners.bayes.bif import bif
 from rulesys.learners.bayes.gaussian import Gaussians
 from rulesys.learners.bayes.inference import Tables
+from rulesys.learners.bayes.outline import outline
 from rulesys.learners.bayes.parameters import NO_PARENT
+from rulesys.learners.outline import Graph, Outline
 from rulesys.learners.protocol import Evidence, Model
+from rulesys.records.base import Document
+from rulesys.records.learned import NetworkRecord
 
 _BLOCK_CELLS = 4_000_000
 
@@ -23,29 +29,36 @@ class Discrete:
 
     coding: Coding
     parent: int
-    table: Singles
+    table: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Network(Model):
-    """`contributions` are each descriptor's mean evidence for the right class, in nats."""
+    """`contributions` are each descriptor's mean evidence for the right class, in nats.
 
-    log_prior: Doubles
+    `structure` and `parameters` name the methods that learned it.
+    """
+
+    structure: str
+    parameters: str
+    log_prior: Array
     nodes: tuple[Discrete, ...]
     gaussians: Gaussians | None
     contributions: dict[str, float]
 
     def __post_init__(self) -> None:
-        kinds = self.log_prior.size
+        class_count = self.log_prior.size
         require(
-            self.log_prior.ndim == 1 and (not self.gaussians or len(self.gaussians.means) == kinds),
+            self.log_prior.ndim == 1
+            and (not self.gaussians or len(self.gaussians.means) == class_count),
             "prior",
         )
         for at, node in enumerate(self.nodes):
             require(NO_PARENT <= node.parent < at, "a parent must come before its child")
             given = 1 if node.parent == NO_PARENT else self.nodes[node.parent].coding.size
             require(
-                node.table.shape == (given, node.coding.size, kinds), "a table has the wrong shape"
+                node.table.shape == (given, node.coding.size, class_count),
+                "a table has the wrong shape",
             )
 
     @property
@@ -89,6 +102,15 @@ class Network(Model):
         if self.gaussians:
             np.linalg.cholesky(self.gaussians.covariances)
 
+    def can_score(self, examples: Examples) -> bool:
+        symbolic = {
+            node.coding.descriptor for node in self.nodes if node.coding.symbols is not None
+        }
+        return all(
+            (examples.columns[name].symbols is not None) == (name in symbolic)
+            for name in self.reads()
+        )
+
     def reads(self) -> Sequence[str]:
         return [node.coding.descriptor for node in self.nodes] + list(
             self.gaussians.descriptors if self.gaussians else ()
@@ -103,6 +125,29 @@ class Network(Model):
             for own in (self.gaussians.parents if self.gaussians else ())
         ]
         return {name: [names[p] for p in own] for name, own in zip(names, positions, strict=True)}
+
+    def as_graph(self) -> Graph:
+        return Graph(self.parents(), self.contributions)
+
+    def as_outline(self, classes: Sequence[str], only: str | None, whole: bool) -> Outline:
+        return outline(self, classes, only, whole)
+
+    def as_text(self, format: str, classes: Sequence[str]) -> str | None:
+        return bif(self, classes) if format == "bif" else None
+
+    def count_parameters(self) -> int:
+        links = sum(len(own) + 2 for own in self.gaussians.parents) if self.gaussians else 0
+        return sum(node.table.size for node in self.nodes) + links * len(self.log_prior)
+
+    def to_record(self) -> Document:
+        return NetworkRecord.of(self).model_dump(mode="json")
+
+    @classmethod
+    def from_record(cls, stored: Document) -> Self:
+        record = NetworkRecord.model_validate(stored)
+        nodes = tuple(Discrete(n.coding.into(Coding), n.parent, n.table) for n in record.nodes)
+        gaussians = record.gaussians.into(Gaussians) if record.gaussians else None
+        return record.into(cls, nodes=nodes, gaussians=gaussians)
 
     def importance(self) -> dict[str, float]:
         return {name: max(0.0, value) for name, value in self.contributions.items()}

@@ -21,7 +21,7 @@ class Counts:
     codes: Array
     sizes: Array
     classes: Array
-    kinds: int
+    class_count: int
     epsilon: float | None = None
 
     def joint(self, node: int, parent: int = NO_PARENT) -> Array:
@@ -29,18 +29,25 @@ class Counts:
         size = int(self.sizes[node])
         if parent == NO_PARENT:
             return self.joint(node, node).diagonal().T[None]
-        if size * int(self.sizes[parent]) * self.kinds > MAX_CELLS:
+        if size * int(self.sizes[parent]) * self.class_count > MAX_CELLS:
             message = f"a probability table would have more than the limit of {MAX_CELLS:,} cells"
             raise RulesysError(
                 message, remedy="Use `structure: naive`, fewer classes, or `by quantiles(8)`."
             )
         return _tally(
-            self.codes[parent], self.codes[node], self.classes, self.sizes[parent], size, self.kinds
+            self.codes[parent],
+            self.codes[node],
+            self.classes,
+            self.sizes[parent],
+            size,
+            self.class_count,
         )[:-1, :-1]
 
     def log_prior(self) -> Array:
         return np.log(
-            np.maximum(np.bincount(self.classes, minlength=self.kinds) / len(self.classes), 1e-30)
+            np.maximum(
+                np.bincount(self.classes, minlength=self.class_count) / len(self.classes), 1e-30
+            )
         )
 
     def table(self, node: int, parent: int = NO_PARENT, alone: Array | None = None) -> Array:
@@ -59,10 +66,10 @@ class Counts:
 
 @kernel("i4[:, :, ::1](u1[::1], u1[::1], i4[::1], i8, i8, i8)")
 def _tally(
-    first: Array, second: Array, classes: Array, rows: int, columns: int, kinds: int
+    first: Array, second: Array, classes: Array, rows: int, columns: int, class_count: int
 ) -> Array:
     """The last row and column collect the missing values."""
-    counts = np.zeros((rows + 1) * (columns + 1) * kinds, np.int32)
+    counts = np.zeros((rows + 1) * (columns + 1) * class_count, np.int32)
     cells = np.empty(1024, np.uint32)
     for start in range(0, len(classes), 1024):
         a, b, c = (
@@ -73,7 +80,7 @@ def _tally(
         for n in range(len(c)):
             cells[n] = (
                 min(a[n], np.uint8(rows)) * np.int32(columns + 1) + min(b[n], np.uint8(columns))
-            ) * np.int32(kinds) + c[n]
+            ) * np.int32(class_count) + c[n]
         for n in range(len(c)):
             counts[cells[n]] += 1
-    return counts.reshape((rows + 1, columns + 1, kinds))
+    return counts.reshape((rows + 1, columns + 1, class_count))

@@ -63,7 +63,7 @@ def ordering(counts: Counts) -> list[int]:
     """
     rows = len(counts.classes)
     sizes = np.arange(rows + 2.0)
-    growth = np.diff(sizes * np.log(np.maximum(sizes, 1)))
+    grower = np.diff(sizes * np.log(np.maximum(sizes, 1)))
     left = np.argsort(-relevance(counts).round(12), kind="stable").tolist()
     order, sparse = [left.pop(0)], False
     by_cell, fresh = np.arange(rows), np.arange(rows) == 0
@@ -76,11 +76,11 @@ def ordering(counts: Counts) -> list[int]:
             by_cell = np.argsort(cell, kind="stable")
             fresh = np.append(True, np.diff(cell[by_cell]) != 0)
         starts, classes = np.append(np.flatnonzero(fresh), rows), counts.classes[by_cell]
-        doubt = [
-            _entropy_left(counts.codes[node][by_cell], classes, starts, counts.kinds, growth)
+        entropies = [
+            _entropy_left(counts.codes[node][by_cell], classes, starts, counts.class_count, grower)
             for node in left
         ]
-        order.append(left.pop(int(np.round(doubt, 6).argmin())))
+        order.append(left.pop(int(np.round(entropies, 6).argmin())))
     return order
 
 
@@ -93,9 +93,11 @@ def _refined(by_cell: Array, fresh: Array, codes: Array) -> tuple[Array, Array]:
 
 
 @kernel("f8(u1[::1], i4[::1], i8[::1], i8, f8[::1])")
-def _entropy_left(codes: Array, classes: Array, starts: Array, kinds: int, growth: Array) -> float:
-    """n·H(C | cell, X), built up row by row: `growth[k]` is (k+1) log(k+1) - k log k."""
-    seen, seen_by_class = np.zeros(256, np.uint32), np.zeros((256, kinds), np.uint32)
+def _entropy_left(
+    codes: Array, classes: Array, starts: Array, class_count: int, grower: Array
+) -> float:
+    """n·H(C | cell, X), built up row by row: `grower[k]` is (k+1) log(k+1) - k log k."""
+    seen, seen_by_class = np.zeros(256, np.uint32), np.zeros((256, class_count), np.uint32)
     total = 0.0
     for cell in range(len(starts) - 1):
         own_codes, own_classes = (
@@ -103,10 +105,10 @@ def _entropy_left(codes: Array, classes: Array, starts: Array, kinds: int, growt
             classes[starts[cell] : starts[cell + 1]],
         )
         for n in range(len(own_codes)):
-            code, kind = own_codes[n], np.uint32(own_classes[n])
-            total += growth[seen[code]] - growth[seen_by_class[code, kind]]
+            code, class_index = own_codes[n], np.uint32(own_classes[n])
+            total += grower[seen[code]] - grower[seen_by_class[code, class_index]]
             seen[code] += 1
-            seen_by_class[code, kind] += 1
+            seen_by_class[code, class_index] += 1
         for n in range(len(own_codes)):
             seen[own_codes[n]] = seen_by_class[own_codes[n], np.uint32(own_classes[n])] = 0
     return total
@@ -123,13 +125,13 @@ def tan_omi(counts: Counts) -> Tree:
             int(counts.sizes[node]),
             0 if parent == NO_PARENT else int(counts.sizes[parent]),
         )
-        table = np.zeros((given + 1, size + 1, counts.kinds), np.float32)
+        table = np.zeros((given + 1, size + 1, counts.class_count), np.float32)
         table[given, :size] = alone[node]
         cells = np.minimum(counts.codes[node], size).astype(np.uint16)
         if given:
             table[:given, :size] = counts.table(node, parent, alone[node])
             cells += np.minimum(counts.codes[parent], given).astype(np.uint16) * np.uint16(size + 1)
-        return np.ascontiguousarray(table.reshape(-1, counts.kinds).T), cells
+        return np.ascontiguousarray(table.reshape(-1, counts.class_count).T), cells
 
     scores = np.repeat(counts.log_prior().astype(np.float32)[:, None], len(counts.classes), axis=1)
     for node in order:
@@ -152,12 +154,12 @@ def _right(scores: Array, table: Array, cells: Array, classes: Array) -> int:
     for start in range(0, len(classes), 1024):
         truth, where = classes[start : start + 1024], cells[start : start + 1024]
         own[:], rival[:] = 0, -np.inf
-        for kind in range(len(scores)):
-            base, entries = scores[kind, start:], table[kind]
+        for class_index in range(len(scores)):
+            base, entries = scores[class_index, start:], table[class_index]
             for n in range(len(truth)):
                 value = base[n] + entries[where[n]]
-                own[n] += value if truth[n] == kind else np.float32(0)
-                rival[n] = max(rival[n], np.float32(-np.inf) if truth[n] == kind else value)
+                own[n] += value if truth[n] == class_index else np.float32(0)
+                rival[n] = max(rival[n], np.float32(-np.inf) if truth[n] == class_index else value)
         for n in range(len(truth)):
             right += own[n] > rival[n]
     return right

@@ -10,17 +10,17 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.coding import encode, fit_codings
 from rulesys.examples.columns import Cutting
 from rulesys.examples.rules import Rule
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 from rulesys.learners.charade import vocabulary
-from rulesys.learners.charade.blurring import blurred
-from rulesys.learners.charade.counting import counted_rules
-from rulesys.learners.charade.implications import implications
-from rulesys.learners.charade.lattice import Bounds
+from rulesys.learners.charade.boosting.blurring import blurred
+from rulesys.learners.charade.boosting.growing import RuleGrower
+from rulesys.learners.charade.boosting.search import Search
+from rulesys.learners.charade.boosting.sizing import best_settings
+from rulesys.learners.charade.boosting.weights import Fit
+from rulesys.learners.charade.exhaustive.counting import counted_rules
+from rulesys.learners.charade.exhaustive.implications import implications
+from rulesys.learners.charade.exhaustive.lattice import Bounds
 from rulesys.learners.charade.ruleset import RuleSet, with_support
-from rulesys.learners.charade.search import Search
-from rulesys.learners.charade.sizing import best_settings
-from rulesys.learners.charade.weighted import Growth
-from rulesys.learners.charade.weights import Fit
 from rulesys.learners.holdout import FEWEST_TO_HOLD_OUT, inner_folds
 from rulesys.learners.protocol import Count
 
@@ -52,7 +52,7 @@ class Charade:
     blur: Annotated[float, Interval(ge=0, le=1)] = 0.0
     max_examples: Count = 200_000
 
-    def fit(self, examples: Examples) -> RuleSet:
+    def fit(self, examples: TrainingSet) -> RuleSet:
         names, classes = list(examples.columns), examples.class_names
         premises = vocabulary.named(self.premises, names, "premises")
         negations = vocabulary.named(self.negations, names, "negations")
@@ -76,7 +76,7 @@ class Charade:
             model, implications=implications(examples, conditions, bounds, premises, ends)
         )
 
-    def _weighted(self, examples: Examples, negations: set[str], ends: set[str]) -> list[Rule]:
+    def _weighted(self, examples: TrainingSet, negations: set[str], ends: set[str]) -> list[Rule]:
         names, rng = examples.class_names, np.random.default_rng(examples.seed)
         codings = fit_codings(examples, CANDIDATE_CUTS)
         drawn, copies = blurred(examples, self.blur, rng)
@@ -85,36 +85,38 @@ class Charade:
             codings, encode(codings, drawn), negatable, self.max_length, self.beam, self.price
         )
         importance = importance_of(drawn, self.balance) / copies
-        kinds = [k for k, count in enumerate(examples.class_counts()) if count and names[k] in ends]
+        class_indices = [
+            k for k, count in enumerate(examples.class_counts()) if count and names[k] in ends
+        ]
 
-        def growth(held: Array, ridge: float) -> Growth:
+        def grower(held: Array, ridge: float) -> RuleGrower:
             fit = Fit(drawn.classes, len(names), importance * ~held, ridge)
-            return Growth(search, fit, kinds, self.min_support * copies, rng)
+            return RuleGrower(search, fit, class_indices, self.min_support * copies, rng)
 
         most, nobody = self.max_rules or WEIGHTED_RULES, np.zeros(len(drawn), bool)
-        final = growth(nobody, self.ridge or RIDGE)
+        final = grower(nobody, self.ridge or RIDGE)
         terms = final.add([], most)
         certain = final.count_certain(terms)
         if self.stop_early and certain < most / 2 and len(examples) >= FEWEST_TO_HOLD_OUT:
             rows = np.arange(len(examples))
             held_out = [np.tile(np.isin(rows, fold.test), copies) for fold in inner_folds(examples)]
             ridges = (self.ridge,) if self.ridge else RIDGES
-            most, ridge = best_settings(growth, held_out, ridges, certain, most)
-            final = growth(nobody, ridge)
+            most, ridge = best_settings(grower, held_out, ridges, certain, most)
+            final = grower(nobody, ridge)
             terms = final.add([], most)
         terms, fit = final.improve(terms, most, self.effort), final.fit
         rules = [
             Rule(
                 tuple(codings[at].condition(*rest) for at, *rest in term.premise),
-                names[term.kind],
+                names[term.class_index],
                 round(term.weight, 2),
             )
-            for term in sorted(terms, key=lambda term: (term.kind, -term.weight))
+            for term in sorted(terms, key=lambda term: (term.class_index, -term.weight))
         ]
         return [rule for rule in rules if rule.weight] + head_starts(fit, names)
 
 
-def importance_of(examples: Examples, balance: bool) -> Array:
+def importance_of(examples: TrainingSet, balance: bool) -> Array:
     """How much each example counts: all alike, or so that every class counts alike."""
     counts = examples.class_counts()
     return (
@@ -127,5 +129,7 @@ def importance_of(examples: Examples, balance: bool) -> Array:
 def head_starts(fit: Fit, names: tuple[str, ...]) -> list[Rule]:
     """Only their differences matter, so the lowest is made 0 and left out."""
     lowest = min(start.weight for start in fit.starts)
-    rules = [Rule((), names[start.kind], round(start.weight - lowest, 2)) for start in fit.starts]
+    rules = [
+        Rule((), names[start.class_index], round(start.weight - lowest, 2)) for start in fit.starts
+    ]
     return [rule for rule in rules if rule.weight]

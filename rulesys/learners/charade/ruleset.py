@@ -1,16 +1,19 @@
-"""The model that every kind of rule learning gives."""
+"""The model that every class_index of rule learning gives."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from rulesys.examples.arrays import Array, require
-from rulesys.examples.rules import Implication, Origin, Rule
-from rulesys.examples.table import Examples
+from rulesys.examples.rules import Condition, Implication, Origin, Rule, RuleSystem
+from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.charade.bitsets import firings
 from rulesys.learners.protocol import Evidence, Model
+from rulesys.records.base import Document
+from rulesys.records.learned import ConditionRecord, RuleRecord, RuleSetRecord
 
 # So many rules of each class keep their examples; counted rules run to thousands.
 ILLUSTRATED = 100
@@ -18,25 +21,15 @@ _BLOCK_ROWS = 65_536
 
 
 @dataclass(frozen=True, eq=False)
-class RuleSet(Model):
-    """A class scores the weights of its rules that fire. One without conditions is a head start."""
-
-    rules: tuple[Rule, ...]
-    weighted: bool
-    implications: tuple[Implication, ...] = ()
-
+class RuleSet(RuleSystem, Model):
     @property
     def probabilistic(self) -> bool:
         return self.weighted
 
-    @property
-    def conditional(self) -> list[Rule]:
-        return [rule for rule in self.rules if rule.conditions]
-
     def _votes(self, classes: Sequence[str]) -> Array:
         votes = np.zeros((len(self.rules), len(classes)))
-        kinds = [classes.index(rule.conclusion) for rule in self.rules]
-        votes[np.arange(len(kinds)), kinds] = [rule.weight for rule in self.rules]
+        class_indices = [classes.index(rule.conclusion) for rule in self.rules]
+        votes[np.arange(len(class_indices)), class_indices] = [rule.weight for rule in self.rules]
         return votes
 
     def scores(self, examples: Examples) -> Array:
@@ -71,30 +64,67 @@ class RuleSet(Model):
                 )
         return dict(total)
 
+    def as_rules(self) -> RuleSystem:
+        return self
 
-def with_support(rules: Sequence[Rule], examples: Examples) -> tuple[Rule, ...]:
+    def to_record(self) -> Document:
+        return RuleSetRecord.of(self).model_dump(mode="json")
+
+    @classmethod
+    def from_record(cls, stored: Document) -> Self:
+        record = RuleSetRecord.model_validate(stored)
+        implications = tuple(
+            Implication(_conditions(each.conditions), _conditions(each.consequences), each.covered)
+            for each in record.implications
+        )
+        return cls(tuple(map(_rule, record.rules)), record.weighted, implications)
+
+
+def _conditions(records: Sequence[ConditionRecord]) -> tuple[Condition, ...]:
+    return tuple(record.into(Condition) for record in records)
+
+
+def _rule(record: RuleRecord) -> Rule:
+    return Rule(
+        _conditions(record.conditions),
+        record.conclusion,
+        record.weight,
+        record.correct,
+        record.covered,
+        tuple(origin.into(Origin) for origin in record.examples),
+        tuple(origin.into(Origin) for origin in record.counter_examples),
+    )
+
+
+def with_support(rules: Sequence[Rule], examples: TrainingSet) -> tuple[Rule, ...]:
     """The rules with what each covers among these examples. The strongest say where to look."""
-    kinds = np.array([examples.class_names.index(rule.conclusion) for rule in rules], np.int32)
+    class_indices = np.array(
+        [examples.class_names.index(rule.conclusion) for rule in rules], np.int32
+    )
     covered, correct = np.zeros((2, len(rules)), np.int64)
     for part, fired in firings(rules, examples):
         covered[part] = np.count_nonzero(fired, axis=1)
-        correct[part] = np.count_nonzero(fired & (examples.classes == kinds[part, None]), axis=1)
+        correct[part] = np.count_nonzero(
+            fired & (examples.classes == class_indices[part, None]), axis=1
+        )
     counted = [
         Rule(rule.conditions, rule.conclusion, rule.weight, right, total)
         for rule, right, total in zip(rules, correct.tolist(), covered.tolist(), strict=True)
     ]
-    order = np.lexsort((np.array([len(rule.conditions) for rule in rules]), -correct, kinds))
-    rank = np.arange(len(rules)) - np.searchsorted(kinds[order], kinds[order])
+    order = np.lexsort(
+        (np.array([len(rule.conditions) for rule in rules]), -correct, class_indices)
+    )
+    rank = np.arange(len(rules)) - np.searchsorted(class_indices[order], class_indices[order])
     strongest = order[rank < ILLUSTRATED].tolist()
     matched = firings([rules[at] for at in strongest], examples)
     for at, holds in zip(strongest, (row for _, block in matched for row in block), strict=True):
-        right = examples.classes == kinds[at]
+        right = examples.classes == class_indices[at]
         good, bad = _some(holds & right, examples), _some(holds & ~right, examples)
         counted[at] = replace(counted[at], examples=good, counter_examples=bad)
     return tuple(counted)
 
 
-def _some(among: Array, examples: Examples) -> tuple[Origin, ...]:
+def _some(among: Array, examples: TrainingSet) -> tuple[Origin, ...]:
     """Two of the marked examples, far apart in the corpus."""
     rows = np.flatnonzero(among)
     picks = {len(rows) // 4, 3 * len(rows) // 4} if len(rows) else set()

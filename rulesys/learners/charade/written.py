@@ -1,34 +1,34 @@
 """Rules that a person wrote or edited, put through the same harness."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from rulesys.examples.rules import Rule
-from rulesys.examples.table import Examples
+from rulesys.examples.table import TrainingSet
 from rulesys.learners.charade.bitsets import firings
+from rulesys.learners.charade.boosting.weights import Fit, Term
 from rulesys.learners.charade.learner import RIDGE, head_starts, importance_of
 from rulesys.learners.charade.ruleset import RuleSet, with_support
-from rulesys.learners.charade.weights import Fit, Term
+from rulesys.learners.protocol import Needs
 
 
 @dataclass(frozen=True)
 class Written:
-    """`rules` are read from `file` once the descriptors are known."""
-
     file: str
     weights: Literal["keep", "refit"] = "keep"
     balance: bool = False
-    rules: tuple[Rule, ...] = field(default=(), repr=False)
 
-    def fit(self, examples: Examples) -> RuleSet:
-        rules = self.rules if self.weights == "keep" else self._refitted(examples)
+    needs = Needs(rule_file="file")
+
+    def fit(self, examples: TrainingSet) -> RuleSet:
+        rules = examples.written if self.weights == "keep" else self._refitted(examples)
         weighted = self.weights == "refit" or any(rule.weight != 1 for rule in rules)
         return RuleSet(with_support(rules, examples), weighted)
 
-    def _refitted(self, examples: Examples) -> tuple[Rule, ...]:
-        names, rules = examples.class_names, [rule for rule in self.rules if rule.conditions]
+    def _refitted(self, examples: TrainingSet) -> tuple[Rule, ...]:
+        names, rules = examples.class_names, [rule for rule in examples.written if rule.conditions]
         fit = Fit(examples.classes, len(names), importance_of(examples, self.balance), RIDGE)
         fired = (
             np.flatnonzero(holds).astype(np.uint32)

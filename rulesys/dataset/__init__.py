@@ -1,0 +1,1 @@
+"""The rows that a spec or new input gives, and, apart from them, their classes."""

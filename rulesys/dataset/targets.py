@@ -1,0 +1,166 @@
+"""Which rows are examples, and the class of each. Only experiments and fitting see these."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rulesys.corpus.classes import classify
+from rulesys.corpus.segments import Corpus
+from rulesys.corpus.settings import Data
+from rulesys.dataset.filters import holds
+from rulesys.dataset.rows import Dataset, rows_of, vowel_rows
+from rulesys.errors import RulesysError, listing, suggest
+from rulesys.examples.arrays import Array
+from rulesys.examples.columns import Column
+from rulesys.examples.splits import Fold
+from rulesys.examples.table import Rows
+from rulesys.spec.settings import Selection
+
+MAX_CLASSES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """`classes` has a position in `names` for each row of a dataset, or -1 if it is no example.
+
+    `labels` lists the values in each class, and `left_out` counts what gave no example.
+    """
+
+    classes: Array
+    names: tuple[str, ...]
+    labels: dict[str, list[str]]
+    left_out: Counter[str]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.classes[self.classes >= 0], minlength=len(self.names))
+        return dict(zip(self.names, counts.tolist(), strict=True))
+
+    def on(self, dataset: Dataset) -> "Targets":
+        """For the same examples, once their dataset has been narrowed."""
+        classes = np.full(len(dataset.rows), -1, np.int32)
+        classes[dataset.examples] = self.classes[self.classes >= 0]
+        return replace(self, classes=classes)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingLabels:
+    """All that fitting is told of the answers: the class of each training row, and the label of
+    each `pooled` row, which are the training speakers' rows that are not tested.
+    """
+
+    rows: Array
+    classes: Array
+    names: tuple[str, ...]
+    pooled: Array
+    labels: Array
+
+
+def training_labels(dataset: Dataset, targets: Targets, fold: Fold) -> TrainingLabels:
+    seen = dataset.pooled.copy()
+    if "speaker" in dataset.rows.fields:
+        speaker = dataset.groups("speaker")
+        seen &= np.isin(speaker, speaker[fold.train])
+    seen[fold.test] = False
+    labels = dataset.groups(dataset.data.target or "" if dataset.data.table else "label")
+    pooled = np.flatnonzero(seen).astype(np.int32)
+    return TrainingLabels(
+        fold.train, targets.classes[fold.train], targets.names, pooled, labels[seen]
+    )
+
+
+def labelled_dataset(
+    corpus: Corpus, data: Data, selection: Selection, known: tuple[str, ...] | None = None
+) -> tuple[Dataset, Targets]:
+    """`known` are a saved model's classes; without them, the classes are those that occur."""
+    rows, target = rows_of(corpus, selection), data.target or "label"
+    if target not in corpus.fields:
+        raise RulesysError(
+            f'there is no field "{target}" (data.target)', remedy=suggest(target, corpus.fields)
+        )
+    column, unit = corpus.fields[target].as_symbols(), "row" if data.table else selection.unit
+    values, value = column.symbols or (), column.codes()[rows.segment]
+    names = known or tuple(data.classes if isinstance(data.classes, dict) else values)
+    classes = _classes(column, rows, data, names)
+    left_out = corpus.left_out + _unclassed(values, value[classes < 0], unit, target)
+    left_out[f"{unit}s that fail examples.where"] += _filter(classes, rows, selection)
+    chosen, notes = classes >= 0, list(corpus.notes)
+    if known is None:
+        counts = np.bincount(classes[chosen], minlength=len(names))
+        notes += _class_notes(names, counts, isinstance(data.classes, dict))
+        classes[chosen] = (np.cumsum(counts > 0) - 1)[classes[chosen]]
+        names = tuple(name for name, count in zip(names, counts, strict=True) if count)
+    labels = _labels_by_class(values, value[chosen], classes[chosen], names)
+    dataset = Dataset(data, selection, corpus, rows, chosen, chosen, notes)
+    return dataset, Targets(classes, names, labels, +left_out)
+
+
+def _classes(column: Column, rows: Rows, data: Data, names: tuple[str, ...]) -> Array:
+    values = column.symbols or ()
+    mapped = classify(values, None if data.classes == "vowels" else data.classes)
+    position = {name: at for at, name in enumerate(names)}
+    of_value = [position.get(mapped[v], -1) if v in mapped else -1 for v in values]
+    classes = np.array([*of_value, -1], np.int32)[column.codes()[rows.segment]]
+    if data.classes == "vowels":
+        classes[~vowel_rows(Rows(rows.segment, {"label": column}) if data.table else rows)] = -1
+    if not (classes >= 0).any():
+        remedy = f"The values seen are: {listing(values, 60)}. Change data.classes."
+        raise RulesysError(f"no {data.target or 'label'} is in any of the classes", remedy=remedy)
+    return classes
+
+
+def _filter(classes: Array, rows: Rows, selection: Selection) -> int:
+    """Take the class from each example that fails `where`, and count them."""
+    if not selection.where:
+        return 0
+    refused = (classes >= 0) & ~holds(selection.where, rows)
+    classes[refused] = -1
+    if not (classes >= 0).any():
+        remedy = "Loosen it; `rulesys describe` without it shows the fields' values."
+        raise RulesysError("no example passes examples.where", selection.where.place, remedy)
+    return int(refused.sum())
+
+
+def _labels_by_class(
+    values: tuple[str, ...], value: Array, classes: Array, names: tuple[str, ...]
+) -> dict[str, list[str]]:
+    class_of_value = np.full(len(values), -1)
+    class_of_value[value] = classes
+    return {
+        name: [values[code] for code in np.flatnonzero(class_of_value == at)]
+        for at, name in enumerate(names)
+    }
+
+
+def _unclassed(values: tuple[str, ...], value: Array, unit: str, target: str) -> Counter[str]:
+    counts = np.bincount(value + 1, minlength=len(values) + 1)
+    named = Counter(
+        {v: int(count) for v, count in zip(values, counts[1:], strict=True) if count and v}
+    )
+    others = f"{unit}s in no class ({listing((v for v, _ in named.most_common()), 8)})"
+    return Counter(
+        {f"{unit}s with no {target}": int(counts.sum()) - named.total(), others: named.total()}
+    )
+
+
+def _class_notes(names: tuple[str, ...], counts: Array, mapped: bool) -> list[str]:
+    present = [name for name, count in zip(names, counts, strict=True) if count]
+    if len(present) < 2:
+        raise RulesysError(
+            f'there is only one class, "{present[0]}"',
+            remedy="Check data.target, data.classes and examples.where.",
+        )
+    if len(present) > MAX_CLASSES or (len(present) > 30 and len(present) > counts.sum() / 2):
+        message = f"there are {len(present):,} classes for {counts.sum():,} examples"
+        remedy = (
+            f"The limit is {MAX_CLASSES:,}, with two examples each on average. "
+            "Check data.target, or group the values with data.classes."
+        )
+        raise RulesysError(message, remedy=remedy)
+    empty = [name for name in names if mapped and name not in present]
+    single = [name for name, count in zip(names, counts, strict=True) if count == 1]
+    notes = [f"Classes without examples: {listing(empty)}."] if empty else []
+    if single:
+        notes.append(f"Classes with one example, too few to learn and test: {listing(single)}.")
+    return notes

@@ -1,0 +1,148 @@
+"""Values relative to a speaker: the stage of descriptors that is fitted inside the fold."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.acoustics.scales import semitones
+from rulesys.descriptors.evaluator import over_fields
+from rulesys.descriptors.measuring import Values
+from rulesys.descriptors.offsets import OffsetModel, fit_offsets
+from rulesys.errors import RulesysError
+from rulesys.examples.arrays import Array, Series
+from rulesys.examples.table import Rows
+from rulesys.language.graph import Node, walk
+
+MOST_TOKENS = 2000
+Offsets = Mapping[str, OffsetModel]
+"""A model for "speaker", "recording" or both."""
+
+
+@dataclass(frozen=True)
+class SpeakerNormalisation:
+    """The relative values in some descriptors. `cue`, log pitch, helps to place a speaker."""
+
+    relatives: tuple[Node, ...]
+    cue: Node | None
+
+    @staticmethod
+    def of(nodes: Iterable[Node], cue: Node | None) -> "SpeakerNormalisation":
+        return SpeakerNormalisation(
+            tuple(node for node in walk(nodes) if node.op == "relative"), cue
+        )
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return tuple(node.key for node in self.relatives)
+
+    def inputs(self, nodes: Iterable[Node]) -> list[Node]:
+        """What must be measured before these nodes can be normalised."""
+        roots = [*nodes, *self.relatives, *([self.cue] if self.cue and self._by_offset() else [])]
+        return [node for node in walk(roots, stop=_is_measured) if _is_measured(node)]
+
+    def _by_offset(self) -> dict[str, list[Node]]:
+        groups: dict[str, list[Node]] = {}
+        for node in self.relatives:
+            if node.options["method"] == "offset":
+                groups.setdefault(node.options["to"], []).append(node)
+        return groups
+
+    def fits(self, models: Offsets) -> bool:
+        """Whether these models were fitted for as many values as there are here."""
+        sizes = {to: len(nodes) + bool(self.cue) for to, nodes in self._by_offset().items()}
+        return sizes == {to: model.centre.size for to, model in models.items()}
+
+    def _joint(self, nodes: list[Node], measured: Values, rows: Array) -> Array:
+        columns = [_scaled(node, measured)[rows] for node in nodes]
+        return np.column_stack(
+            columns + ([_numbers(measured, self.cue)[rows]] if self.cue else [])
+        ).astype(float)
+
+    def fit(self, measured: Values, rows: Rows, training: Array, labels: Array) -> Offsets:
+        """`training` are the rows to learn from, in order, and `labels` has one for each."""
+        models = {}
+        for to, nodes in self._by_offset().items():
+            group = _groups(rows, to, nodes[0])
+            used = _thinned(training, group)
+            own = labels[np.searchsorted(training, used)]
+            models[to] = fit_offsets(self._joint(nodes, measured, used), own, group[used])
+        return models
+
+    def apply(
+        self, nodes: Iterable[Node], measured: Values, rows: Rows, pool: Array, models: Offsets
+    ) -> Values:
+        """Every node's values. `pool` are the rows that show each speaker; no label is read."""
+        if not self.relatives:
+            return {node.key: measured[node.key] for node in nodes}
+        evaluator = over_fields(rows)
+        for key, values in measured.items():
+            evaluator.give(key, values)
+        for to, members in self._by_offset().items():
+            group = _groups(rows, to, members[0])
+            used = _thinned(pool, group)
+            joint = self._joint(members, measured, used)
+            offsets = models[to].offsets(joint, group[used], group.max() + 1).astype(np.float32)
+            for at, node in enumerate(members):
+                evaluator.give(node.key, _scaled(node, measured) - offsets[group, at])
+        for node in self.relatives:
+            if node.options["method"] != "offset":
+                evaluator.give(
+                    node.key, _plain(node, measured, _groups(rows, node.options["to"], node), pool)
+                )
+        return {
+            node.key: measured[node.key] if _is_measured(node) else evaluator.result(node)
+            for node in nodes
+        }
+
+
+def _is_measured(node: Node) -> bool:
+    return "relative" not in node.uses
+
+
+def _numbers(measured: Values, node: Node) -> Array:
+    values = measured[node.key]
+    assert not isinstance(values, Series)
+    return values
+
+
+def _scaled(relative: Node, measured: Values) -> Array:
+    """Frequencies differ between speakers by a factor, which in semitones is an offset."""
+    values = _numbers(measured, relative.args[0])
+    if relative.type.unit == relative.args[0].type.unit or relative.options["method"] == "lobanov":
+        return values
+    return semitones(np.where(values > 0, values, np.float32(np.nan)))
+
+
+def _groups(rows: Rows, to: str, node: Node) -> Array:
+    """Each row's speaker or recording, from 0. Rows that have none form one group."""
+    if to not in rows.fields:
+        raise RulesysError(
+            f"these data have no {to}", node.place, "Name its column with data.speaker."
+        )
+    return rows.field(to).as_symbols().codes() + 1
+
+
+def _thinned(rows: Array, group: Array) -> Array:
+    """At most about MOST_TOKENS of each group's rows, evenly spread: more would add nothing."""
+    strides = -(-np.bincount(group[rows]) // MOST_TOKENS)
+    order = rows[np.argsort(group[rows], kind="stable")]
+    rank = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    return order[rank % strides[group[order]] == 0]
+
+
+def _plain(node: Node, measured: Values, group: Array, pool: Array) -> Array:
+    """Less the group's mean and, for Lobanov, over its deviation."""
+    values = _scaled(node, measured).astype(float)
+    known = pool[~np.isnan(values[pool])]
+    counts = np.bincount(group[known], minlength=group.max() + 1)
+
+    def mean(of: Array) -> Array:
+        sums = np.bincount(group[known], of[known], len(counts))
+        return (sums / np.where(counts > 0, counts, np.nan))[group]
+
+    centred = values - mean(values)
+    if node.options["method"] == "centre":
+        return centred
+    deviation = np.sqrt(mean(centred**2))
+    return centred / np.where(deviation > 0, deviation, np.nan)

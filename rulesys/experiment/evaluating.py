@@ -1,0 +1,50 @@
+"""Scoring a trained model on other labelled data."""
+
+import time
+from pathlib import Path
+
+from rulesys.dataset.reading import read_corpus
+from rulesys.dataset.targets import labelled_dataset
+from rulesys.errors import RulesysError
+from rulesys.evaluation.results import Report, judged
+from rulesys.examples.splits import Fold
+from rulesys.experiment.folds import SubsetFolds
+from rulesys.experiment.scoring import Scorer, report_of
+from rulesys.experiment.trials import trial_of
+from rulesys.model.trained import TrainedModel, bind
+from rulesys.spec.loader import Overrides, other_data
+from rulesys.workers import Workers
+
+
+def evaluate(
+    trained: TrainedModel, data: str | Path, overrides: Overrides, workers: Workers
+) -> Report:
+    profile = trained.profile
+    settings, selection = other_data(profile.data, profile.selection, data, overrides)
+    if bool(settings.table) == profile.reads_audio or selection.unit != profile.selection.unit:
+        wanted = f"recordings, by {profile.selection.unit}" if profile.reads_audio else "a table"
+        raise RulesysError(
+            f"this model was learned from {wanted}", data, "Give it the same kind of data."
+        )
+    try:
+        corpus, settings = read_corpus(settings, selection, profile.fields)
+    except RulesysError as error:
+        if not Path(data).is_dir():
+            raise
+        advice = "For a corpus unlike the model's, give --data a spec, which `rulesys init` drafts."
+        raise RulesysError(error.message, error.place, f"{error.remedy}\n{advice}") from None
+    dataset, targets = labelled_dataset(corpus, settings, selection, trained.classes)
+    bound = bind(trained, dataset)
+    dataset, targets, started = bound.dataset, targets.on(bound.dataset), time.perf_counter()
+    scores, chosen = bound.classifier.label_all(dataset, workers)
+    rows = dataset.examples
+    trial = trial_of(
+        bound.classifier, scores[rows], chosen[rows], 0.0, time.perf_counter() - started
+    )
+    division = SubsetFolds(
+        "all", rows, [Fold(rows[:0], rows)], "the saved model, not trained again"
+    )
+    scorer = Scorer(dataset, targets, division)
+    results, subset = judged([scorer.result(trained.entry, [trial])], scorer.subset)
+    name = f"{trained.entry.name} on {Path(data).name}"
+    return report_of(name, dataset, targets, results, {"all": subset})

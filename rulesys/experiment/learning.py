@@ -1,0 +1,134 @@
+"""Learning: judge every learner on the same folds, then refit each on all the examples."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from rulesys.corpus.tables.output import write_table
+from rulesys.evaluation.results import Report, Result, judged
+from rulesys.examples.arrays import Array
+from rulesys.examples.columns import Column
+from rulesys.examples.splits import Fold
+from rulesys.experiment.ablation import ablations, reduced_plans
+from rulesys.experiment.folds import divide, names_speaker
+from rulesys.experiment.preparation import Experiment, prepare
+from rulesys.experiment.reports import report_json
+from rulesys.experiment.scoring import Scorer, report_of
+from rulesys.experiment.shuffles import permutations
+from rulesys.experiment.trials import Job, JobInputs, Trial, run_jobs
+from rulesys.files import staged
+from rulesys.model.classifier import Classifier
+from rulesys.model.format import model_json
+from rulesys.model.trained import TrainedModel, trained_model
+from rulesys.model.values import Measurements
+from rulesys.spec.settings import Spec
+from rulesys.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A finished run. Models and trials are by subset, then learner."""
+
+    report: Report
+    models: dict[str, dict[str, TrainedModel]]
+    trials: dict[str, dict[str, list[Trial]]]
+    scorers: dict[str, Scorer]
+    experiment: Experiment
+    measured: Measurements
+
+    def predictions(self) -> dict[str, Column]:
+        parts = [self.scorers[name].predictions(dict(own)) for name, own in self.trials.items()]
+        lengths = [len(scorer.tested) for scorer in self.scorers.values()]
+        subset: Array = np.repeat(np.arange(len(parts), dtype=np.float32), lengths)
+        joined = {
+            name: replace(column, values=np.concatenate([part.pop(name).values for part in parts]))
+            for name, column in list(parts[0].items())
+        }
+        return {"subset": Column(subset, symbols=tuple(self.scorers)), **joined}
+
+    def save(self, folder: Path) -> None:
+        """Write the report, the held-out predictions and the models: all of them or none."""
+        with staged() as draft:
+            for subset, models in self.models.items():
+                for name, model in models.items():
+                    path = folder / (subset if model.subset else "") / f"{name}.json"
+                    draft(path).write_bytes(model_json(model))
+            write_table(draft(folder / "predictions.csv"), self.predictions())
+            draft(folder / "report.json").write_text(
+                report_json(self.report, whole=True), encoding="utf-8"
+            )
+
+
+def learn(spec: Spec, workers: Workers) -> Outcome:
+    experiment, evaluation = prepare(spec), spec.evaluation
+    dataset, targets, plans = experiment.dataset, experiment.targets, experiment.plans
+    scorers = _scorers(experiment)
+    subsets = {name: scorer.subset for name, scorer in scorers.items()}
+    reduced = reduced_plans(experiment) if evaluation.ablate else {}
+    measured = experiment.measure(plans, workers)
+    for plan in (plan for plan in plans if plan.axioms):
+        experiment.untested(measured).check_axioms(plan)
+    inputs = JobInputs(dataset, targets, measured, plans, evaluation.seed)
+    refits, trials = _run(inputs, scorers, workers)
+    results: list[Result] = []
+    for name, scorer in scorers.items():
+        own = [scorer.result(plan.entry, trials[name][plan.entry.name]) for plan in plans]
+        if reduced:
+            found = ablations(inputs, reduced, scorer, workers)
+            own = [replace(result, ablation=found[result.learner]) for result in own]
+        if evaluation.permutations:
+            own = permutations(inputs, scorer, own, evaluation.permutations, workers)
+        own, subsets[name] = judged(own, subsets[name])
+        results += own
+    models = {name: _trained(experiment, own, name) for name, own in refits.items()}
+    report = report_of(spec.name, dataset, targets, results, subsets)
+    return Outcome(report, models, trials, scorers, experiment, measured)
+
+
+def _scorers(experiment: Experiment) -> dict[str, Scorer]:
+    dataset, targets, evaluation = (
+        experiment.dataset,
+        experiment.targets,
+        experiment.spec.evaluation,
+    )
+    # A label can predict another target on its own: a vowel's identity tells much of its stress.
+    by_label = not (dataset.data.table or dataset.data.target == "label" or names_speaker(dataset))
+    within = evaluation.within or (("label",) if by_label else ())
+    return {
+        division.name: Scorer(dataset, targets, division, within)
+        for division in divide(dataset, targets, evaluation)
+    }
+
+
+def _run(
+    inputs: JobInputs, scorers: dict[str, Scorer], workers: Workers
+) -> tuple[dict[str, list[Trial]], dict[str, dict[str, list[Trial]]]]:
+    """For each subset, every plan's refit on all its examples, and its trial on each fold."""
+    jobs = [
+        Job(fold)
+        for division in (scorer.division for scorer in scorers.values())
+        for fold in (Fold(division.rows, division.rows[:0]), *division.folds)
+    ]
+    done = iter(run_jobs(inputs, jobs, workers, "Learning"))
+    refits, trials = {}, {}
+    for name, scorer in scorers.items():
+        refits[name], folds = next(done), [next(done) for _ in scorer.division.folds]
+        trials[name] = {
+            plan.entry.name: [fold[at] for fold in folds] for at, plan in enumerate(inputs.plans)
+        }
+    return refits, trials
+
+
+def _trained(experiment: Experiment, refits: list[Trial], subset: str) -> dict[str, TrainedModel]:
+    named = subset if experiment.spec.evaluation.subsets else None
+    return {
+        plan.entry.name: trained_model(
+            Classifier(plan, experiment.targets.names, refit.fitted),
+            experiment.planner,
+            experiment.dataset,
+            named,
+        )
+        for plan, refit in zip(experiment.plans, refits, strict=True)
+        if refit.fitted and plan.entry.saved
+    }

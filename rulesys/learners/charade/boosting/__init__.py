@@ -1,0 +1,1 @@
+"""The search for a few weighted rules, each grown on what the others get wrong."""

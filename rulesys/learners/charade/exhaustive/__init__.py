@@ -1,0 +1,1 @@
+"""The paper's search: every most general rule or implication in the lattice."""

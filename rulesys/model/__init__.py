@@ -1,0 +1,1 @@
+"""What is learned: its plan, the classifier, its stored form and its exports."""

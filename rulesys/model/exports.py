@@ -1,0 +1,130 @@
+"""Models in other programs' formats: rules as text, CSV and JSON; networks as BIF and DOT."""
+
+import io
+import json
+from collections.abc import Callable
+
+import numpy as np
+
+from rulesys.corpus.tables.output import write_csv
+from rulesys.errors import RulesysError, suggest
+from rulesys.examples.columns import Column
+from rulesys.examples.rules import Rule, RuleSystem
+from rulesys.language import printer
+from rulesys.learners.outline import Graph
+from rulesys.model.trained import TrainedModel
+from rulesys.records.base import FORMAT
+from rulesys.records.learned import RuleSetRecord
+from rulesys.records.reading import this_version
+
+
+def rule_set(trained: TrainedModel, only: str | None = None) -> RuleSystem:
+    """A model's rules, joined models' together: by class, strongest first."""
+    system = trained.fitted.rules
+    if system is None:
+        raise RulesysError(
+            f"{trained.entry.name} has no rules", remedy="Give a model of type charade or rules."
+        )
+    check_class(trained, only)
+
+    def order(rule: Rule) -> tuple[float, ...]:
+        return (
+            trained.classes.index(rule.conclusion),
+            not rule.conditions,
+            -rule.weight,
+            -rule.correct,
+            rule.length,
+        )
+
+    rules = sorted((rule for rule in system.rules if only in (None, rule.conclusion)), key=order)
+    return RuleSystem(tuple(rules), system.weighted, () if only else system.implications)
+
+
+def check_class(trained: TrainedModel, name: str | None) -> None:
+    if name is not None and name not in trained.classes:
+        raise RulesysError(
+            f'the model has no class "{name}"', remedy=suggest(name, trained.classes)
+        )
+
+
+def rule_table(trained: TrainedModel, only: str | None = None) -> dict[str, Column]:
+    rules = rule_set(trained, only).rules
+    numbers = {
+        name: Column(np.array([getattr(r, name) for r in rules], float))
+        for name in ("weight", "correct", "covered")
+    }
+    premises = Column.of_texts([printer.premise(rule.conditions) for rule in rules])
+    return {
+        "class": Column.of_texts([rule.conclusion for rule in rules]),
+        "conditions": premises,
+        **numbers,
+    }
+
+
+def _text(trained: TrainedModel, only: str | None) -> str:
+    rules = rule_set(trained, only)
+    stamp = f"# Written by rulesys {this_version()}, in format {FORMAT}.\n" * (only is None)
+    return stamp + printer.rule_file(rules.rules, rules.implications)
+
+
+def _csv(trained: TrainedModel, only: str | None) -> str:
+    write_csv(text := io.StringIO(), rule_table(trained, only))
+    return text.getvalue()
+
+
+def _json(trained: TrainedModel, only: str | None) -> str:
+    rules = RuleSetRecord.of(rule_set(trained, only)).model_dump(mode="json", exclude={"weighted"})
+    return json.dumps({"classes": trained.classes, **rules}) + "\n"
+
+
+def _graph(trained: TrainedModel, only: str | None) -> Graph:
+    if only is not None:
+        raise RulesysError("a network is exported whole", remedy="Leave out --class.")
+    first, *others = trained.fitted.models
+    if others or (graph := first.as_graph()) is None:
+        raise RulesysError(
+            f"{trained.entry.name} is not one network", remedy="Give a model of type bayes."
+        )
+    return graph
+
+
+def _bif(trained: TrainedModel, only: str | None) -> str:
+    _graph(trained, only)
+    written = trained.fitted.models[0].as_text("bif", trained.classes)
+    if written is None:
+        raise RulesysError(f"{trained.entry.name} has no BIF form", remedy="Use --format dot.")
+    return written
+
+
+def _dot(trained: TrainedModel, only: str | None) -> str:
+    parents = _graph(trained, only).parents
+    number = {name: at for at, name in enumerate(parents)}
+    lines = ["digraph rulesys {", '  class [label="class", shape=box];']
+    for name, own in parents.items():
+        label = (
+            name.replace("\\", "\\\\")
+            .replace('"', '\\"')
+            .replace("\n", "\\n")
+            .replace("&", "&amp;")
+        )
+        lines += [
+            f'  n{number[name]} [label="{label}"];',
+            f"  class -> n{number[name]} [color=gray];",
+        ]
+        lines += [f"  n{number[parent]} -> n{number[name]};" for parent in own]
+    return "\n".join([*lines, "}"]) + "\n"
+
+
+FORMATS: dict[str, Callable[[TrainedModel, str | None], str]] = {
+    "text": _text,
+    "csv": _csv,
+    "json": _json,
+    "bif": _bif,
+    "dot": _dot,
+}
+
+
+def export(trained: TrainedModel, format: str, only: str | None = None) -> str:
+    if format not in FORMATS:
+        raise RulesysError(f'there is no format "{format}"', remedy=suggest(format, FORMATS))
+    return FORMATS[format](trained, only)

@@ -1,0 +1,99 @@
+"""Fitting a plan. Nothing here can reach the class of a row that is not for training."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from rulesys.dataset.targets import TrainingLabels
+from rulesys.descriptors.normalisation import Offsets
+from rulesys.errors import RulesysError
+from rulesys.examples.table import TrainingSet
+from rulesys.learners.decision import Smoother, fit_smoother
+from rulesys.model.classifier import Classifier, Fitted
+from rulesys.model.plans import Plan, View
+from rulesys.model.values import Measurements
+from rulesys.model.wording import equations, shown_values
+
+# Transitions are counted on at most so many frames, in runs that keep neighbours together.
+_SMOOTHER_ROWS = 200_000
+_RUN_ROWS = 1000
+
+
+class FoldData:
+    """One fold's training data. Its learners share normalised values, cuts and structures."""
+
+    def __init__(self, measured: Measurements, known: TrainingLabels, seed: int = 0) -> None:
+        self.measured, self.known = measured.afresh(), known
+        places = measured.rows.places(known.rows)
+        self._bare = TrainingSet(
+            {}, known.names, known.rows, classes=known.classes, rows=places, seed=seed
+        )
+
+    def offsets(self, plan: Plan) -> Offsets:
+        measured, known = self.measured, self.known
+        return self._bare.remember(
+            plan.normalisation.key,
+            lambda: plan.normalisation.fit(
+                measured.values, measured.rows, known.pooled, known.labels
+            ),
+        )
+
+    def training_set(self, plan: Plan, view: View) -> TrainingSet:
+        columns, spans = self.measured.columns(plan, view, self.offsets(plan))
+        return replace(
+            self._bare,
+            columns=columns,
+            spans=spans,
+            distance=plan.entry.distance,
+            axioms=tuple(axiom for axiom, _ in plan.axioms),
+            written=plan.written,
+        )
+
+    def fit(self, plan: Plan) -> Classifier:
+        entry, offsets = plan.entry, self.offsets(plan)
+        try:
+            models = [entry.learner().fit(self.training_set(plan, view)) for view in plan.training]
+        except RulesysError as error:
+            message = f'learner "{entry.name}": {error.message}'
+            raise RulesysError(message, error.place, error.remedy) from None
+        classifier = Classifier(plan, self.known.names, Fitted(tuple(models), offsets))
+        if entry.shared.reject and not classifier.fitted.probabilistic:
+            message = f'learner "{entry.name}" gives no probabilities to reject by'
+            raise RulesysError(
+                message, remedy="Remove `reject`, or use weighted rules or a network."
+            )
+        if entry.shared.smooth == "none":
+            return classifier
+        smoothed = replace(classifier.fitted, smoother=self._smoother(classifier))
+        return replace(classifier, fitted=smoothed)
+
+    def _smoother(self, classifier: Classifier) -> Smoother:
+        stride = math.ceil(len(self.known.rows) / _SMOOTHER_ROWS)
+        used = np.arange(len(self.known.rows)) // _RUN_ROWS % stride == 0
+        rows, recording = self.known.rows[used], self.measured.rows.recording
+        assert recording is not None
+        return fit_smoother(
+            classifier.scores(self.measured, rows),
+            self.known.classes[used],
+            recording[rows],
+            classifier.fitted.probabilistic,
+        )
+
+    def check_axioms(self, plan: Plan) -> None:
+        """An axiom is broken where its premise holds and a conclusion is known to fail."""
+        if not plan.axioms:
+            return
+        examples = self.training_set(plan, plan.training[0])
+        for axiom, place in plan.axioms:
+            meets = [c.holds(examples.column(c.descriptor)) for c in axiom.conditions]
+            fails = [c.negated().holds(examples.column(c.descriptor)) for c in axiom.consequences]
+            broken = np.flatnonzero(np.all(meets, axis=0) & np.any(fails, axis=0))
+            if len(broken):
+                one = examples.take(broken[:1])
+                values = shown_values(axiom.conditions + axiom.consequences, one)
+                message = (
+                    f"this axiom is broken by {len(broken):,} of {len(examples):,} examples, "
+                    f"such as {one.origin(0)}, where {equations(values)}"
+                )
+                raise RulesysError(message, place, "Correct the axiom, or remove it.")

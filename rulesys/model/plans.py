@@ -1,0 +1,207 @@
+"""What each learner is to be given: its descriptors, checked and placed in time."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from rulesys.corpus.segments import TIMES, Corpus
+from rulesys.corpus.settings import Data
+from rulesys.corpus.tabular import is_identifier
+from rulesys.dataset.filters import field_types
+from rulesys.descriptors.builtins import BUILTINS
+from rulesys.descriptors.distances import PAPER_WINDOW, check_operand
+from rulesys.descriptors.normalisation import SpeakerNormalisation
+from rulesys.errors import Place, RulesysError, for_each, listing
+from rulesys.examples.rules import Condition, Implication, Rule
+from rulesys.language import printer
+from rulesys.language.checker import Checker
+from rulesys.language.conditions import read_rules
+from rulesys.language.graph import Descriptor, Node
+from rulesys.language.parser import Source, parse
+from rulesys.language.sets import DescriptorSet, check_set
+from rulesys.language.signatures import Builtin, Scope
+from rulesys.learners.protocol import OPERAND
+from rulesys.spec.loader import COLUMNS
+from rulesys.spec.settings import Entry, Selection
+
+View = dict[str, Descriptor]
+Axioms = list[tuple[Implication, Place]]
+# Log pitch, which helps to place a speaker, for each unit of example.
+_PITCH = {
+    "frame": Source("semitones(pitch())"),
+    "segment": Source("semitones(median(pitch() over 20%..80%))"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A model is fitted on each `training` view; their scores on `testing` add.
+
+    `written` are the rules of the entry's rule file.
+    """
+
+    entry: Entry
+    sets: tuple[str, ...]
+    training: tuple[View, ...]
+    testing: View
+    axioms: Axioms
+    written: tuple[Rule, ...]
+    normalisation: SpeakerNormalisation
+    votes_over_frames: bool
+
+    def nodes(self) -> list[Node]:
+        return [d.node for view in (*self.training, self.testing) for d in view.values()]
+
+
+def default_sets(corpus: Corpus, data: Data, notes: list[str]) -> dict[str, Source]:
+    """For a table: every column but the target, the speaker and any id."""
+    if not data.table:
+        return {}
+    names = [
+        name
+        for name in corpus.fields
+        if name not in (data.target, data.speaker, "speaker", *corpus.joined)
+    ]
+    ids = [name for name in names if is_identifier(name, corpus.fields[name])]
+    notes += [f"Left out as ids: column {listing(ids)}."] if ids else []
+    lines = [f"{printer.name(name)} = {printer.name(name)}" for name in names if name not in ids]
+    return {COLUMNS: Source("\n".join(lines), str(data.table))}
+
+
+@dataclass(frozen=True)
+class Planner:
+    corpus: Corpus
+    data: Data
+    selection: Selection
+    sources: dict[str, Source]
+    classes: tuple[str, ...]
+    builtins: Mapping[str, Builtin] = field(default_factory=lambda: BUILTINS)
+
+    @cached_property
+    def scope(self) -> Scope:
+        data, labels = self.data, self.data.labels
+        answers = {
+            data.target,
+            "speaker" if data.speaker == data.target else None,
+            *self.corpus.annotated,
+            labels.label if labels and labels.table else None,
+        }
+        barred = {
+            name: "It could give the class away. Only filters may read it."
+            for name in answers
+            if name
+        }
+        if data.table:
+            return Scope(self.builtins, field_types(self.corpus.fields), None, barred)
+        if self.selection.unit == "frame":
+            reason = "Frames of new audio have no segment. Use offsets: x over -40 ms..40 ms."
+            barred |= dict.fromkeys(TIMES, reason)
+        return Scope(self.builtins, field_types(self.corpus.fields), data.rate, barred)
+
+    @cached_property
+    def sets(self) -> dict[str, DescriptorSet]:
+        checked = for_each(lambda source: check_set(source, self.scope), self.sources.values())
+        return dict(zip(self.sources, checked, strict=True))
+
+    def plans(self, entries: Iterable[Entry]) -> list[Plan]:
+        _ = self.sets
+        return for_each(self.plan, entries)
+
+    def merged(self, names: Iterable[str]) -> tuple[View, Axioms]:
+        """Several sets as one. Where two define a name differently, each is called set.name."""
+        sets = {name: self.sets[name] for name in names}
+        meanings: dict[str, set[object]] = {}
+        for each in sets.values():
+            for name, descriptor in each.descriptors.items():
+                meanings.setdefault(name, set()).add((descriptor.node.key, descriptor.by))
+        view: View = {}
+        axioms = []
+        for owner, each in sets.items():
+            full = {
+                name: name if len(meanings[name]) == 1 else f"{owner}.{name}"
+                for name in each.descriptors
+            }
+            view |= {full[name]: descriptor for name, descriptor in each.descriptors.items()}
+            axioms += [(_renamed(axiom, full), place) for axiom, place in each.axioms]
+        return view, axioms
+
+    def plan(self, entry: Entry) -> Plan:
+        outside = Checker(self.scope, window=PAPER_WINDOW)
+        sets = tuple(self.sets if entry.shared.use is None else entry.shared.use)
+        view, axioms = self.merged(sets)
+        written: tuple[Rule, ...] = ()
+        if entry.operand and entry.distance:
+            operand = _operand(entry.operand, entry.distance.name, outside)
+            sets, view, axioms = (), {OPERAND: operand}, []
+        elif entry.rule_file:
+            framing = self.sets[sets[0]].checker if sets else outside
+            (written, view), axioms = self._written(entry.rule_file, framing, view), []
+        elif not view:
+            raise RulesysError(
+                f'learner "{entry.name}" has no descriptors',
+                remedy="Add a descriptors section, such as mfcc: {file: mfcc}.",
+            )
+        if entry.shared.smooth != "none" and (self.selection.unit != "frame" or self.data.table):
+            raise RulesysError(
+                f'learner "{entry.name}" cannot be smoothed',
+                remedy="`smooth` needs examples.unit: frame.",
+            )
+        training, testing, over = _placed(view, entry, outside)
+        normalisation = SpeakerNormalisation.of((d.node for d in view.values()), self._pitch)
+        return Plan(entry, sets, training, testing, axioms, written, normalisation, over)
+
+    @cached_property
+    def _pitch(self) -> Node | None:
+        if not self.scope.rate:
+            return None
+        return Checker(self.scope, every=20).check(parse(_PITCH[self.selection.unit], "expression"))
+
+    def _written(self, file: Source, framing: Checker, view: View) -> tuple[tuple[Rule, ...], View]:
+        """A file's rules, and the descriptors that they need."""
+        checker = replace(framing, names={name: d.node for name, d in view.items()})
+        rules = read_rules(file, checker, view, self.classes)
+        read = {condition.descriptor for rule in rules for condition in rule.conditions}
+        # Relative values are estimated jointly, so the unread ones still count.
+        return rules, {n: d for n, d in view.items() if n in read or "relative" in d.node.uses}
+
+
+def _renamed(axiom: Implication, names: dict[str, str]) -> Implication:
+    def side(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
+        return tuple(
+            replace(condition, descriptor=names[condition.descriptor]) for condition in conditions
+        )
+
+    return Implication(side(axiom.conditions), side(axiom.consequences))
+
+
+def _operand(source: Source, distance: str, checker: Checker) -> Descriptor:
+    node = checker.check(parse(source, "expression"))
+    if node.op == "over recording" or "relative" in node.uses:
+        raise RulesysError(
+            "this cannot be compared", source.place, "Give frames, or a span of them."
+        )
+    try:
+        check_operand(distance, node.type)
+    except RulesysError as error:
+        raise RulesysError(error.message, source.place, error.remedy) from None
+    return Descriptor(node)
+
+
+def _placed(view: View, entry: Entry, checker: Checker) -> tuple[tuple[View, ...], View, bool]:
+    """The views to train on, the view to test on, and whether that one is of spans."""
+
+    def read(source: Source, start: str, forms: str) -> tuple[View, bool]:
+        try:
+            where = parse(source, start)
+        except RulesysError as error:
+            raise RulesysError(
+                "this is no moment or span", error.place, f"Write {forms}."
+            ) from None
+        moved = {name: replace(d, node=checker.placed(d.node, where)) for name, d in view.items()}
+        return moved, where.kind == "over_span"
+
+    moments = entry.shared.train_at
+    training = tuple(read(each, "instant", "point, event or 20%")[0] for each in moments) or (view,)
+    if entry.shared.test is None:
+        return training, training[0], False
+    return training, *read(entry.shared.test, "placement", "at 50%, over event or over 20%..80%")

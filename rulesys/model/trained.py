@@ -1,0 +1,147 @@
+"""A model apart from the data that it learned from, and binding it to other data."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from rulesys.corpus.settings import Data
+from rulesys.dataset.profile import DataProfile
+from rulesys.dataset.rows import Dataset
+from rulesys.errors import RulesysError, listing, suggest
+from rulesys.examples.columns import Column
+from rulesys.language.parser import Source
+from rulesys.model.classifier import Classifier, Fitted
+from rulesys.model.plans import Planner
+from rulesys.model.revisions import Revisions, revision_notes, revisions_of, with_saved_defaults
+from rulesys.spec.settings import Entry
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    """All that is needed to label new audio or rows.
+
+    `symbols` gives the values that each symbolic descriptor had in training.
+    """
+
+    entry: Entry
+    subset: str | None
+    classes: tuple[str, ...]
+    profile: DataProfile
+    descriptors: dict[str, Source]
+    builtins: Revisions
+    symbols: dict[str, tuple[str, ...]]
+    fitted: Fitted
+
+
+@dataclass(frozen=True, eq=False)
+class BoundModel:
+    """A model's classifier for the fields of one dataset, and the rows that it has to measure."""
+
+    trained: TrainedModel
+    classifier: Classifier
+    dataset: Dataset
+
+
+def trained_model(
+    classifier: Classifier, planner: Planner, dataset: Dataset, subset: str | None
+) -> TrainedModel:
+    """No path of this machine is kept: a model is meant to be passed on."""
+    plan, recordings = classifier.plan, dataset.corpus.recordings
+    sets = {name: _unplaced(planner.sources[name]) for name in plan.sets}
+    named = (node for name in plan.sets for node in planner.sets[name].checker.names.values())
+    nodes = [*plan.nodes(), *named, *classifier.inputs()]
+    where = dataset.selection.where
+    profile = DataProfile(
+        data=_without_paths(dataset.data),
+        selection=replace(dataset.selection, where=where and _unplaced(where)),
+        fields={name: planner.scope.fields[name].kind for node in nodes for name in node.fields},
+        depth=recordings[0].name.count("/") + 1 if recordings else 0,
+        vowels_only=dataset.vowels_only,
+        relative=bool(plan.normalisation.relatives),
+    )
+    entry = _portable(plan.entry, plan.sets)
+    sources = [*sets.values(), *filter(None, (entry.operand, entry.rule_file))]
+    symbols = {name: d.node.type.symbols for name, d in plan.testing.items() if d.node.type.symbols}
+    builtins = revisions_of(nodes, sources)
+    return TrainedModel(
+        entry, subset, classifier.classes, profile, sets, builtins, symbols, classifier.fitted
+    )
+
+
+def _unplaced(source: Source) -> Source:
+    return replace(source, file=Path(source.file).name)
+
+
+def _portable(entry: Entry, sets: tuple[str, ...]) -> Entry:
+    shared = replace(
+        entry.shared,
+        use=sets,
+        train_at=tuple(map(_unplaced, entry.shared.train_at)),
+        test=entry.shared.test and _unplaced(entry.shared.test),
+    )
+    operand, rules = (each and _unplaced(each) for each in (entry.operand, entry.rule_file))
+    return replace(entry, shared=shared, operand=operand, rule_file=rules)
+
+
+def _without_paths(data: Data) -> Data:
+    def short(path: str | None) -> str | None:
+        return Path(path).name if path and Path(path).is_absolute() else path
+
+    return replace(
+        data,
+        root=None,
+        synthetic=None,
+        table=data.table and Path(data.table).name,
+        labels=data.labels and replace(data.labels, table=short(data.labels.table)),
+        speakers=short(data.speakers),
+    )
+
+
+def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
+    profile, present = trained.profile, dataset.corpus.fields
+    corpus = replace(dataset.corpus, fields=_fields_for(trained, dataset))
+    builtins = with_saved_defaults(trained.builtins)
+    planner = Planner(
+        corpus, profile.data, profile.selection, trained.descriptors, trained.classes, builtins
+    )
+    classifier = Classifier(planner.plan(trained.entry), trained.classes, trained.fitted)
+    for name in (name for node in classifier.inputs() for name in node.fields):
+        if name not in present:
+            message = f'the model needs the column or field "{name}"'
+            raise RulesysError(message, dataset.data.table, suggest(name, present))
+    notes = [
+        *dataset.notes,
+        *revision_notes(trained.builtins, classifier.inputs()),
+        *_unseen(classifier, trained, dataset),
+    ]
+    dataset = replace(dataset, rows=replace(dataset.rows, fields=corpus.fields), notes=notes)
+    return BoundModel(trained, classifier, dataset.narrowed(profile.relative, profile.vowels_only))
+
+
+def _fields_for(trained: TrainedModel, dataset: Dataset) -> dict[str, Column]:
+    """The dataset's fields, such that all of the model's text can be checked against them.
+
+    Those that it lacks are blank, and symbols include training's, which a rule file may name.
+    """
+    blank = np.full(len(dataset.corpus), np.nan, np.float32)
+    fields = {
+        name: Column(blank, symbols=() if kind == "symbol" else None)
+        for name, kind in trained.profile.fields.items()
+    } | dataset.corpus.fields
+    for name, known in trained.symbols.items():
+        if name in fields and (own := fields[name].symbols) is not None:
+            fields[name] = replace(fields[name], symbols=tuple(dict.fromkeys(own + known)))
+    return fields
+
+
+def _unseen(classifier: Classifier, trained: TrainedModel, dataset: Dataset) -> list[str]:
+    unseen = []
+    for name, descriptor in classifier.view.items():
+        if name in trained.symbols and descriptor.node.op == "field":
+            column = dataset.rows.field(descriptor.node.fields[0]).take(dataset.examples)
+            count = ((column.codes(trained.symbols[name]) < 0) & (column.codes() >= 0)).sum()
+            unseen += [f"{count} in {name}"] if count else []
+    return (
+        [f"Values that training never saw count as missing: {listing(unseen)}."] if unseen else []
+    )

@@ -1,0 +1,1 @@
+"""Labelling new input with a trained model, and saying why."""

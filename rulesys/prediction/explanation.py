@@ -1,0 +1,239 @@
+"""Why a model chose a class for one row. The terms add up to the scores that decided."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from rulesys.dataset.events import EVENT
+from rulesys.dataset.inputs import InputOptions
+from rulesys.errors import RulesysError, listing
+from rulesys.examples.arrays import softmax
+from rulesys.examples.columns import Column
+from rulesys.examples.rules import Origin, Rule
+from rulesys.examples.table import Examples
+from rulesys.examples.units import read_quantity
+from rulesys.language import printer
+from rulesys.learners.protocol import Evidence
+from rulesys.model.exports import check_class
+from rulesys.model.trained import BoundModel, TrainedModel
+from rulesys.model.values import Measurements
+from rulesys.model.wording import shown_value, shown_values
+from rulesys.prediction.labels import bound_to
+from rulesys.prediction.nearest_miss import Miss, nearest_miss
+from rulesys.workers import Workers
+
+# A moment this many seconds outside a segment still means that segment.
+_SLACK = 0.005
+_MOST_MARKS = 40
+
+
+@dataclass(frozen=True)
+class Term:
+    """`kind` is rule, descriptor, reference or base. `scores` leaves out classes that get 0.
+
+    Where frames vote, `frames` counts those that gave this term, and `values` are the middle one's.
+    A rule also has its `conditions` one by one, and its support in training.
+    """
+
+    kind: str
+    text: str
+    scores: dict[str, float]
+    values: dict[str, str] = field(default_factory=dict)
+    parts: list[tuple[str, float]] = field(default_factory=list)
+    frames: int = 1
+    conditions: list[str] = field(default_factory=list)
+    correct: int = 0
+    covered: int = 0
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`winner` scores highest. `decision` is None if the row is rejected; `rejection` says why.
+
+    Where smoothing chose another class, `overruled` is the winner and `runner_up` that class.
+    """
+
+    learner: str
+    place: str
+    label: str | None
+    decision: str | None
+    rejection: str | None
+    winner: str
+    runner_up: str
+    overruled: str | None
+    scores: dict[str, float]
+    probabilities: dict[str, float] | None
+    frames: int
+    terms: list[Term]
+    nearest_miss: Miss | None
+    strips: dict[str, dict[str, str | None]]
+    notes: list[str]
+
+
+def seconds(time: str | float | None) -> float | None:
+    """A moment as the user wrote it; without a unit, in seconds."""
+    if time is None:
+        return None
+    try:
+        return read_quantity(re.sub(r"(?<=[0-9])$", " s", str(time).strip()), "ms") / 1000
+    except ValueError:
+        raise RulesysError(
+            f'"{time}" is not a time', remedy="Write 1.25, 1.25s or 1250ms."
+        ) from None
+
+
+def explain(
+    trained: TrainedModel,
+    path: Path,
+    at: float | None,
+    row: int | None,
+    options: InputOptions,
+    workers: Workers,
+    against: str | None = None,
+) -> Explanation:
+    """`at` is a time in seconds; `row` counts a table's rows, or a recording's, from 1.
+
+    The winner is set against the runner-up, or against the class `against`.
+    """
+    check_class(trained, against)
+    if path.is_dir():
+        raise RulesysError("this is a folder", path, "Give one recording or table.")
+    if at is not None and row is not None:
+        raise RulesysError("--at and --row both name a row", remedy="Give one of them.")
+    (bound,) = bound_to(trained, [path], options, workers)
+    return explain_row(bound, row_at(bound, path, at, row), workers, against)
+
+
+def row_at(bound: BoundModel, path: Path, at: float | None, row: int | None) -> int:
+    dataset = bound.dataset
+    rows = dataset.rows.take(dataset.examples)
+    if at is None or rows.time is None:
+        row = 1 if row is None and at is None and len(rows) == 1 else row
+        if row is None or not 1 <= row <= len(rows):
+            timed = "" if rows.time is None else "--at with a time, or "
+            remedy = f"Give {timed}--row, from 1 to {len(rows)}."
+            message = f"there is no row {row}" if row is not None else "which row is meant?"
+            raise RulesysError(message, path, remedy)
+        return int(dataset.examples[row - 1])
+    starts, ends = rows.field("start").values / 1000, rows.field("end").values / 1000
+    outside = np.maximum(np.maximum(starts - at, at - ends), 0)
+    nearest = np.lexsort((np.abs(rows.time / 1000 - at), outside + (at == ends) * 1e-9))[0]
+    if not outside[nearest] < _SLACK:
+        remedy = f"The nearest stretch runs from {starts[nearest]:.3f} to {ends[nearest]:.3f} s."
+        raise RulesysError(f"there is nothing for this model to label at {at:g} s", path, remedy)
+    return int(dataset.examples[nearest])
+
+
+def explain_row(
+    bound: BoundModel, row: int, workers: Workers, against: str | None = None
+) -> Explanation:
+    trained, dataset, names = bound.trained, bound.dataset, bound.trained.classes
+    all_scores, chosen = bound.classifier.label_all(dataset, workers)
+    scores = dict(zip(names, all_scores[row].tolist(), strict=True))
+    chances = dict(zip(names, softmax(all_scores[row]).tolist(), strict=True))
+    decision = names[chosen[row]] if chosen[row] >= 0 else None
+    winner = max(names, key=lambda name: (scores[name], name == decision))
+    overruled = decision not in (None, winner)
+    rivals = _rivals(scores, winner, against or decision)
+    singles = _voters(bound, row, workers)
+    middle = singles[len(singles) // 2]
+    miss = nearest_miss(trained.fitted.conditional_rules, rivals, middle)
+    label = dataset.rows.field("label").texts()[row] if trained.profile.reads_audio else None
+    origin = dataset.rows.origin(row)
+    return Explanation(
+        learner=trained.entry.name,
+        place=str(replace(origin, file=origin.file and Path(origin.file).name)),
+        label=None if label in ("", EVENT) else label,
+        decision=decision,
+        rejection=None if decision else _rejection(trained, scores, winner),
+        winner=winner,
+        runner_up=miss.conclusion if miss else rivals[0],
+        overruled=winner if overruled else None,
+        scores=scores,
+        probabilities=chances if trained.fitted.probabilistic else None,
+        frames=len(singles),
+        terms=list(_terms(trained, singles)),
+        nearest_miss=miss,
+        strips=_strips(middle),
+        notes=dataset.notes,
+    )
+
+
+def _voters(bound: BoundModel, row: int, workers: Workers) -> list[Examples]:
+    """The row, or each of its frames that votes, with whole families for their strips."""
+    classifier, dataset = bound.classifier, bound.dataset
+    view = {n: d for n, d in classifier.plan.testing.items() if n in classifier.view or "[" in n}
+    if not classifier.plan.normalisation.relatives:
+        dataset, row = dataset.only(np.array([row])), 0
+    measured = Measurements.of(classifier.inputs(view), dataset, workers)
+    voters, _ = classifier.voters(measured, np.array([row]), view)
+    return [voters.take(slice(at, at + 1)) for at in range(len(voters))]
+
+
+def _rivals(scores: dict[str, float], winner: str, wanted: str | None) -> list[str]:
+    """The class that is wanted, unless it won; or else all that share second place."""
+    if wanted and wanted != winner:
+        return [wanted]
+    second = max(score for name, score in scores.items() if name != winner)
+    return [name for name, score in scores.items() if name != winner and score == second]
+
+
+def _rejection(trained: TrainedModel, scores: dict[str, float], winner: str) -> str:
+    tied = [name for name, score in scores.items() if score == scores[winner]]
+    if len(tied) == len(scores):
+        return "nothing tells the classes apart"
+    if len(tied) > 1:
+        return f"a tie between {listing(tied, 5)}"
+    return f"its probability is below {trained.entry.shared.reject:g}"
+
+
+def _terms(trained: TrainedModel, frames: list[Examples]) -> Iterator[Term]:
+    """Evidence from the same source, over frames and joined models, as one term."""
+    sources: dict[object, list[tuple[Evidence, int]]] = {}
+    for at, frame in enumerate(frames):
+        for each in (each for model in trained.fitted.models for each in model.evidence(frame)):
+            sources.setdefault((each.source, each.remark), []).append((each, at))
+    for own in sources.values():
+        total = np.sum([each.scores for each, _ in own], axis=0).tolist()
+        scores = {name: value for name, value in zip(trained.classes, total, strict=True) if value}
+        evidence, at = own[len(own) // 2]
+        yield replace(_term(evidence, scores, frames[at]), frames=len({at for _, at in own}))
+
+
+def _term(evidence: Evidence, scores: dict[str, float], frame: Examples) -> Term:
+    source = evidence.source
+    if isinstance(source, Rule) and source.conditions:
+        values = shown_values(source.conditions, frame)
+        term = Term("rule", printer.premise(source.conditions), scores, values)
+        conditions = printer.terms(source.conditions)
+        return replace(term, conditions=conditions, correct=source.correct, covered=source.covered)
+    if isinstance(source, Origin):
+        scores = scores or {evidence.remark: 0.0}
+        return Term("reference", str(source), scores, parts=list(evidence.parts))
+    if isinstance(source, str):
+        return Term("descriptor", source, scores, {source: shown_value(frame.column(source))})
+    return Term("base", evidence.remark or "head start", scores)
+
+
+def _strips(example: Examples) -> dict[str, dict[str, str | None]]:
+    """Each indexed family of symbols or marks, by index."""
+    strips: dict[str, dict[str, str | None]] = {}
+    for name in example.columns:
+        member, column = re.fullmatch(r"(.+)\[(.+)\]", name), example.column(name)
+        if member and (column.symbols is not None or (column.by and column.by.method == "steps")):
+            strips.setdefault(member[1], {})[member[2]] = _cell(column)
+    return strips
+
+
+def _cell(column: Column) -> str | None:
+    """A symbol; or a mark for each step; or, without a mark, the number of the step."""
+    if column.symbols is not None or column.by is None:
+        symbol: str | None = column.texts()[0]
+        return symbol
+    if np.isnan(column.values[0]):
+        return None
+    steps = int(np.floor(column.values[0] / column.by.numbers[0] + 1e-6))
+    return column.by.mark * min(steps, _MOST_MARKS) if column.by.mark else str(steps + 1)

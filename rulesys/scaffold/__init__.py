@@ -1,0 +1,1 @@
+"""`rulesys init`: drafting a spec from what a folder or a table shows."""

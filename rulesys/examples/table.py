@@ -97,11 +97,14 @@ class TrainingSet(Examples):
     """What a learner fits: examples with their own classes, and those of no other row.
 
     `classes` are positions in `class_names`. `written` are the rules of the learner's rule file.
+    `balanced` says that the run is judged by balanced accuracy. A learner may spend more on rare
+    classes then, but its probabilities stay true to these rows' shares.
     """
 
     classes: Array
     rows: Rows
     seed: int = 0
+    balanced: bool = False
     axioms: tuple[Implication, ...] = ()
     written: tuple[Rule, ...] = ()
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)

@@ -6,17 +6,32 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from rulesys.errors import RulesysError
 
 log = logging.getLogger("rulesys")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_reads: ContextVar[list[Path] | None] = ContextVar("reads", default=None)
+
+
+@contextmanager
+def recorded_reads() -> Iterator[list[Path]]:
+    """A list that gains each file whose text or bytes are read within the block."""
+    read: list[Path] = []
+    token = _reads.set(read)
+    try:
+        yield read
+    finally:
+        _reads.reset(token)
 
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
+    if (read := _reads.get()) is not None:
+        read.append(path)
     try:
         if limit is not None and path.stat().st_size > limit:
             raise RulesysError(
@@ -42,32 +57,66 @@ def read_text(path: Path, limit: int | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-@contextmanager
-def staged() -> Iterator[Callable[[Path], Path]]:
-    """Give a draft path for each target; the targets change only once every draft is written."""
-    drafts: dict[Path, Path] = {}
+class Changes:
+    """Files to write or remove, which happen together or not at all. Call it for a draft's path."""
 
-    def draft(target: Path) -> Path:
+    def __init__(self) -> None:
+        self.drafts: dict[Path, Path | None] = {}
+        self.current: Path | None = None
+        self.temporary: list[Path] = []
+
+    def __call__(self, target: Path) -> Path:
         if target.is_dir():
             raise RulesysError("this is a folder", target, "Give the name of a file to write.")
-        drafts[target] = target.with_name(f".{uuid.uuid4().hex}.part")
+        self.current = target
         target.parent.mkdir(parents=True, exist_ok=True)
-        return drafts[target]
+        self.drafts[target] = draft = self._beside(target)
+        return draft
 
+    def remove(self, target: Path) -> None:
+        self.drafts[target] = None
+
+    def _beside(self, target: Path) -> Path:
+        self.temporary.append(target.with_name(f".{uuid.uuid4().hex}.part"))
+        return self.temporary[-1]
+
+    def apply(self) -> None:
+        """Another program may hold any one file open, so each is copied before it is changed."""
+        undo: dict[Path, Path | None] = {}
+        try:
+            for target, draft in self.drafts.items():
+                self.current = target
+                earlier = Path(shutil.copy2(target, self._beside(target))) if target.exists() else None
+                _put(draft, target)
+                undo[target] = earlier
+        except BaseException:
+            for target, earlier in undo.items():
+                _put(earlier, target)
+            raise
+
+
+def _put(source: Path | None, target: Path) -> None:
+    if source is None:
+        target.unlink(missing_ok=True)
+    else:
+        source.replace(target)
+
+
+@contextmanager
+def staged() -> Iterator[Changes]:
+    """The targets change only once every draft is written."""
+    changes = Changes()
     try:
-        yield draft
-        for target, written in drafts.items():
-            written.replace(target)
+        yield changes
+        changes.apply()
     except OSError as error:
-        raise RulesysError(
-            f"cannot write: {error.strerror or error}",
-            next(reversed(drafts), None),
-            "Free some space or write elsewhere. Earlier files are untouched.",
-        ) from None
+        remedy = "Close it in other programs, free some space, or write elsewhere."
+        message = f"cannot write: {error.strerror or error}"
+        raise RulesysError(message, changes.current, f"{remedy} Earlier files are untouched.") from None
     finally:
-        for written in drafts.values():
+        for path in changes.temporary:
             with suppress(OSError):
-                written.unlink()
+                path.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
@@ -75,18 +124,38 @@ def write_text(path: Path, text: str) -> None:
         draft(path).write_text(text, encoding="utf-8")
 
 
-def refuse_to_replace(paths: list[Path], force: bool) -> None:
-    for path in paths:
-        if path.exists() and not force:
-            raise RulesysError("the file exists", path, "Write elsewhere, or add --force.")
+def check_outputs(
+    targets: Iterable[Path],
+    inputs: Iterable[Path],
+    force: bool,
+    is_ours: Callable[[Path], bool] = lambda _: False,
+) -> None:
+    """Refuse before long work what must not, or could not, be written after it.
 
-
-def check_writable(*paths: Path) -> None:
-    """Refuse before long work what could not be written after it."""
-    for path in paths:
+    An input is never replaced. Another file is, with `force` or if rulesys wrote it.
+    """
+    read = {_identity(path) for path in inputs if path.exists()}
+    for path in targets:
         home = next(folder for folder in path.absolute().parents if folder.exists())
         if path.is_dir() or not home.is_dir() or not os.access(home, os.W_OK):
             raise RulesysError("cannot write here", path, "Choose another place.")
+        if path.exists() and _identity(path) in read:
+            raise RulesysError("this run reads the file that it would replace", path, "Write elsewhere.")
+        if path.exists() and not force and not is_ours(path):
+            raise RulesysError("the file exists", path, "Write elsewhere, or add --force.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """The same for a file under any name: a link, or another case of its letters."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def head_of(path: Path, size: int = 2000) -> bytes:
+    """The start of a file, by which to tell whether rulesys wrote it."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(size)
+    return b""
 
 
 def cache_folder() -> Path:

@@ -14,4 +14,5 @@ learners:
   network: {type: bayes, use: [context], parameters: cl, bins: 8, prior: 50, smooth: viterbi}
   paper: {type: bayes, use: [tsf], structure: tan-omi, parameters: ml, epsilon: 0.00001}
 evaluation:
+  measure: accuracy
   split: {by: speaker, folds: 5}

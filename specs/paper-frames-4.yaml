@@ -22,6 +22,7 @@ learners:
   rules: {type: charade, use: [tsf]}
   nn-csp: {type: neighbours, distance: csp, references: 1000}
 evaluation:
+  measure: accuracy
   split: {by: recording, test: 30%}
   subsets:
     all: true

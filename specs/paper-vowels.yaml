@@ -19,6 +19,7 @@ learners:
   nb: {type: bayes, structure: naive}
   tan: {type: bayes, structure: tan-cmi}
 evaluation:
+  measure: accuracy
   split: {first: 16}
   subsets:
     men: group = "m"

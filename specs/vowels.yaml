@@ -14,4 +14,5 @@ learners:
   network: {type: bayes, structure: full, nodes: gaussian}
   nn-csp: {type: neighbours, distance: csp}
 evaluation:
+  measure: accuracy
   split: {by: speaker, folds: 5}

@@ -5,6 +5,7 @@ import csv
 import numpy as np
 
 from rulesys.experiment.learning import learn
+from rulesys.experiment.run_folder import save_run
 from rulesys.spec.loader import load_spec
 from rulesys.workers import Workers
 
@@ -62,5 +63,5 @@ def table_spec(path, learners, **evaluation):
 def run(spec, folder=None, jobs=1):
     outcome = learn(load_spec(spec), Workers(jobs))
     if folder:
-        outcome.save(folder)
+        save_run(outcome, folder)
     return outcome

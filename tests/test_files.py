@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from rulesys.errors import RulesysError
-from rulesys.files import check_writable, read_text, staged
+from rulesys.files import check_outputs, read_text, staged
 
 
 @pytest.mark.parametrize("text", ["é", "ʃ", "a\né\n", "voyelle;durée\nœ;1\n", "ə" * 3, ""])
@@ -38,6 +38,6 @@ def test_a_full_disk_or_an_interrupt_leaves_earlier_files_whole(tmp_path, failur
 
 def test_a_place_that_cannot_be_written_is_refused_early(tmp_path):
     (tmp_path / "file").touch()
-    check_writable(tmp_path / "new" / "a.csv")
+    check_outputs([tmp_path / "new" / "a.csv"], [], False)
     with pytest.raises(RulesysError, match="cannot write here"):
-        check_writable(tmp_path / "file" / "a.csv")
+        check_outputs([tmp_path / "file" / "a.csv"], [], False)

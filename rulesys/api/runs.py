@@ -11,7 +11,10 @@ from rulesys.api.models import Model
 from rulesys.api.results import Scores, Table, arrays_of
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.experiment import description, learning
-from rulesys.files import write_text
+from rulesys.files import log, write_text
+from rulesys.experiment.outputs import check_results
+from rulesys.experiment.run_folder import save_run
+from rulesys.report.page_file import is_page
 from rulesys.spec.loader import Overrides, load_spec
 from rulesys.spec.settings import Spec
 from rulesys.workers import open_workers
@@ -41,13 +44,15 @@ class Run(Scores):
         """Each example's class according to each learner, from the fold that held it out."""
         return Table(arrays_of(self._outcome.predictions()))
 
-    def save(self, folder: Location) -> None:
+    def save(self, folder: Location, *, force: bool = False) -> None:
         """Write the report, the held-out predictions and the models, as `rulesys learn` does."""
-        self._outcome.save(Path(folder))
+        if previous := save_run(self._outcome, Path(folder), force):
+            log.warning(f"The run that was in {folder} is now in {previous}")
 
-    def save_html(self, path: Location) -> None:
+    def save_html(self, path: Location, *, force: bool = False) -> None:
         from rulesys.report.page import page
 
+        check_results([Path(path)], self._outcome.experiment.spec, force, is_page)
         write_text(Path(path), page([self.report], self._outcome))
 
 

@@ -14,6 +14,7 @@ def command(
         bool, Option("--symbols", help="Write each number as its interval.")
     ] = False,
     overrides: options.Overrides = None,
+    force: options.Force = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -23,7 +24,7 @@ def command(
     from rulesys.spec.loader import load_spec
 
     loaded = load_spec(spec, data, overrides or ())
-    format = table_format(out, loaded)
+    format = table_format(out, loaded, force)
     with working(jobs, scheduler) as workers:
         write_description(describe(loaded, workers, symbols), out, format)
     note(f"Wrote {out}")

@@ -19,12 +19,14 @@ def command(
     import shlex
 
     from rulesys.cli.stderr import note
-    from rulesys.files import refuse_to_replace, write_text
+    from rulesys.files import check_outputs, recorded_reads, write_text
     from rulesys.report.console import show, text
     from rulesys.scaffold.drafting import draft
 
-    refuse_to_replace([out], force)
-    drafted = draft(path, out, task, target)
+    check_outputs([out], [path], force)
+    with recorded_reads() as read:
+        drafted = draft(path, out, task, target)
+    check_outputs([out], read, force)
     write_text(out, drafted.text)
     show(map(text, drafted.guesses))
     note(f"Wrote {out}. Check these guesses, then run: rulesys learn {shlex.quote(str(out))}")

@@ -15,6 +15,7 @@ def command(
     only: Annotated[str, Option(metavar="A,B", help="Run only these learners.")] = "",
     overrides: options.Overrides = None,
     html: options.Html = None,
+    force: options.Force = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
@@ -23,7 +24,10 @@ def command(
     from rulesys.cli.stderr import note, working
     from rulesys.experiment.learning import learn
     from rulesys.experiment.reports import report_json
-    from rulesys.files import check_writable, write_text
+    from rulesys.files import write_text
+    from rulesys.experiment.outputs import check_results
+    from rulesys.experiment.run_folder import check_folder, save_run
+    from rulesys.report.page_file import is_page
     from rulesys.report.comparison import report_view
     from rulesys.report.console import show
     from rulesys.spec.loader import load_spec
@@ -32,10 +36,11 @@ def command(
         spec, data, overrides or (), [name.strip() for name in only.split(",") if name]
     )
     folder = out or Path("runs", loaded.name)
-    check_writable(folder / "report.json", *([html] if html else []))
+    check_folder(loaded, folder, force)
+    check_results([html] if html else [], loaded, force, is_page)
     with working(jobs, scheduler) as workers:
         outcome = learn(loaded, workers)
-    outcome.save(folder)
+    previous = save_run(outcome, folder, force)
     if html:
         from rulesys.report.page import page
 
@@ -45,3 +50,5 @@ def command(
     else:
         show(report_view(outcome.report))
     note(f"\nThe report, held-out predictions and models are in {folder}")
+    if previous:
+        note(f"The run that was there is now in {previous}, until the next one takes its place.")

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +36,7 @@ class Corpus:
     `annotated` names the fields that come from annotations, which descriptors may not read.
     `joined` names those that a table gained from a speakers table.
     `left_out` counts, by reason, the files and labels that gave no segment.
+    `lines` gives the line of each of a table's rows.
     """
 
     fields: dict[str, Column]
@@ -47,6 +48,7 @@ class Corpus:
     left_out: Counter[str] = field(default_factory=Counter)
     bad_files: tuple[RulesysError, ...] = ()
     notes: list[str] = field(default_factory=list)
+    lines: Sequence[int] = ()
 
     @property
     def skipped(self) -> list[str]:

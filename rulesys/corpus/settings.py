@@ -65,9 +65,11 @@ class Data:
     speaker: str | None = None
     target: str | None = None
     classes: ClassMap | Literal["vowels"] | None = None
+    allow_absent: bool = False
     skip_bad_files: bool = False
     synthetic: Annotated[int, Interval(ge=1, le=1000)] | None = None
     table: str | None = None
+    group: str | None = None
     sheet: str | None = None
     missing: Words = ()
     text: Names = ()

@@ -15,6 +15,7 @@ from rulesys.examples.columns import Column
 
 TARGET_NAMES = ("class", "target", "label", "vowel", "phone", "phoneme", "category", "y")
 SPEAKER_NAMES = ("speaker", "talker", "subject", "participant", "speaker_id", "spk", "locuteur")
+_ID_WORDS = {"id", "index", "row", "no", "nr", "number", "code", "token"}
 
 
 def usual_column(names: Collection[str], usual: tuple[str, ...]) -> str | None:
@@ -22,12 +23,40 @@ def usual_column(names: Collection[str], usual: tuple[str, ...]) -> str | None:
     return next((by_lower_case[name] for name in usual if name in by_lower_case), None)
 
 
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def names_an_id(name: str) -> bool:
+    return bool(_ID_WORDS & set(_words(name)[-1:])) or name.lower() in ("unnamed: 0", "column 1")
+
+
+def speaker_column(names: Collection[str]) -> str | None:
+    """A column called speaker or the like, alone or as in `participant_id` and `SubjectNo`."""
+    fitting = (
+        name
+        for name in names
+        if len(rest := set(_words(name)) - _ID_WORDS - {"name"}) == 1 and rest <= set(SPEAKER_NAMES)
+    )
+    return usual_column(names, SPEAKER_NAMES) or next(fitting, None)
+
+
+def _target_column(sheet: Sheet) -> str:
+    """One with a usual name; or the last; or, where that cannot be a class, one that can."""
+    values = {name: set(cells) - {""} for name, cells in sheet.cells.items()}
+    filled = [name for name in values if values[name]] or list(values)
+    few = [name for name in filled if 1 < len(values[name]) <= max(2, len(sheet.lines) / 2)]
+    hinted = [name for name in few if set(_words(name)) & set(TARGET_NAMES)]
+    likely = filled[-1:] if filled[-1] in few else hinted
+    return usual_column(filled, TARGET_NAMES) or [*likely, filled[-1]][0]
+
+
 def key_columns(sheet: Sheet, data: Data) -> tuple[str, str | None]:
     """The target and the speaker: as the spec says, or else by their usual names."""
-    target = data.target and sheet.name(data.target, "data.target")
-    speaker = data.speaker and sheet.name(data.speaker, "data.speaker")
-    target = target or usual_column(sheet.cells, TARGET_NAMES) or list(sheet.cells)[-1]
-    return target, speaker or usual_column(set(sheet.cells) - {target}, SPEAKER_NAMES)
+    target = sheet.name(data.target, "data.target") if data.target else _target_column(sheet)
+    if data.speaker:
+        return target, sheet.name(data.speaker, "data.speaker")
+    return target, speaker_column([name for name in sheet.cells if name != target])
 
 
 def table_corpus(sheet: Sheet, data: Data, kinds: Mapping[str, str]) -> Corpus:
@@ -43,7 +72,7 @@ def table_corpus(sheet: Sheet, data: Data, kinds: Mapping[str, str]) -> Corpus:
     )
     notes: list[str] = []
     if data.speaker not in fields:
-        return Corpus(fields)
+        return Corpus(fields, lines=sheet.lines)
     fields["speaker"] = fields[data.speaker or ""]
     if data.speakers:
         fields |= join_speakers(fields, beside(data.speakers, sheet.path.parent), data, notes)
@@ -52,19 +81,5 @@ def table_corpus(sheet: Sheet, data: Data, kinds: Mapping[str, str]) -> Corpus:
         speaker_rule=f"from column {data.speaker}",
         joined=frozenset(fields) - set(sheet.cells),
         notes=notes,
-    )
-
-
-def is_identifier(name: str, column: Column) -> bool:
-    """Whether a column names or numbers rows. In a sorted table, it gives the class away."""
-    known = column.values[~np.isnan(column.values)]
-    distinct = len(np.unique(known))
-    if column.symbols is not None:
-        return len(known) > 5 and distinct > 0.9 * len(known)
-    named = re.search(r"(^|[\W_])(id|index|row|no|nr|token|unnamed: 0|column 1)$", name.lower())
-    counting = (
-        len(known) > 5 and (np.diff(known) > 0).all() and known[-1] - known[0] < 2 * len(known)
-    )
-    return bool(
-        (known == np.round(known)).all() and distinct == len(known) > 0 and (named or counting)
+        lines=sheet.lines,
     )

@@ -10,7 +10,7 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.table import Rows
 from rulesys.language.checker import check_filter
-from rulesys.language.graph import INSTANT, Type
+from rulesys.language.graph import INSTANT, Node, Type
 from rulesys.language.parser import Source
 from rulesys.language.signatures import Scope
 
@@ -26,7 +26,10 @@ def field_types(fields: Mapping[str, Column]) -> dict[str, Type]:
     return {name: type_of(name, column) for name, column in fields.items()}
 
 
-def holds(source: Source, rows: Rows) -> Array:
+def filter_of(source: Source, rows: Rows) -> Node:
     fields = field_types(rows.fields) | ({} if rows.time is None else {"time": INSTANT})
-    node = check_filter(source, Scope(BUILTINS, fields))
-    return np.asarray(over_fields(rows).result(node)) == 1
+    return check_filter(source, Scope(BUILTINS, fields))
+
+
+def holds(source: Source, rows: Rows) -> Array:
+    return np.asarray(over_fields(rows).result(filter_of(source, rows))) == 1

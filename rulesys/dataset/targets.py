@@ -10,7 +10,7 @@ from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
 from rulesys.dataset.filters import holds
 from rulesys.dataset.rows import Dataset, rows_of, vowel_rows
-from rulesys.errors import RulesysError, listing, suggest
+from rulesys.errors import Place, RulesysError, listing, suggest
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.splits import Fold
@@ -36,6 +36,19 @@ class Targets:
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.classes[self.classes >= 0], minlength=len(self.names))
         return dict(zip(self.names, counts.tolist(), strict=True))
+
+    def check_learnable(self) -> None:
+        classes, examples = len(self.names), np.count_nonzero(self.classes >= 0)
+        if classes < 2:
+            remedy = "Check data.target, data.classes and examples.where."
+            raise RulesysError(f'there is only one class, "{self.names[0]}"', remedy=remedy)
+        if classes > MAX_CLASSES or classes > max(30, examples / 2):
+            remedy = (
+                f"The limit is {MAX_CLASSES:,}, with two examples each on average. "
+                "Check data.target, or group the values with data.classes."
+            )
+            message = f"there are {classes:,} classes for {examples:,} examples"
+            raise RulesysError(message, remedy=remedy)
 
     def on(self, dataset: Dataset) -> "Targets":
         """For the same examples, once their dataset has been narrowed."""
@@ -91,6 +104,7 @@ def labelled_dataset(
         notes += _class_notes(names, counts, isinstance(data.classes, dict))
         classes[chosen] = (np.cumsum(counts > 0) - 1)[classes[chosen]]
         names = tuple(name for name, count in zip(names, counts, strict=True) if count)
+    _refuse_unnamed_speakers(corpus, data, rows.take(chosen))
     labels = _labels_by_class(values, value[chosen], classes[chosen], names)
     dataset = Dataset(data, selection, corpus, rows, chosen, chosen, notes)
     return dataset, Targets(classes, names, labels, +left_out)
@@ -122,15 +136,24 @@ def _filter(classes: Array, rows: Rows, selection: Selection) -> int:
     return int(refused.sum())
 
 
+def _refuse_unnamed_speakers(corpus: Corpus, data: Data, examples: Rows) -> None:
+    """A blank is often a merged cell, or stands for the name above it. It is no one's name."""
+    if "speaker" in examples.fields and len(blank := np.flatnonzero(examples.field("speaker").codes() < 0)):
+        line = corpus.lines[examples.segment[blank[0]]] if corpus.lines else None
+        place = Place(data.table, line) if data.table else str(examples.origin(blank[0]))
+        message = f"this example has no speaker, like {len(blank) - 1:,} more"
+        raise RulesysError(message, place, "Write the speaker's name for every example.")
+
+
 def _labels_by_class(
     values: tuple[str, ...], value: Array, classes: Array, names: tuple[str, ...]
 ) -> dict[str, list[str]]:
     class_of_value = np.full(len(values), -1)
     class_of_value[value] = classes
-    return {
-        name: [values[code] for code in np.flatnonzero(class_of_value == at)]
-        for at, name in enumerate(names)
-    }
+    labels: dict[str, list[str]] = {name: [] for name in names}
+    for code in np.flatnonzero(class_of_value >= 0):
+        labels[names[class_of_value[code]]].append(values[code])
+    return labels
 
 
 def _unclassed(values: tuple[str, ...], value: Array, unit: str, target: str) -> Counter[str]:
@@ -146,18 +169,6 @@ def _unclassed(values: tuple[str, ...], value: Array, unit: str, target: str) ->
 
 def _class_notes(names: tuple[str, ...], counts: Array, mapped: bool) -> list[str]:
     present = [name for name, count in zip(names, counts, strict=True) if count]
-    if len(present) < 2:
-        raise RulesysError(
-            f'there is only one class, "{present[0]}"',
-            remedy="Check data.target, data.classes and examples.where.",
-        )
-    if len(present) > MAX_CLASSES or (len(present) > 30 and len(present) > counts.sum() / 2):
-        message = f"there are {len(present):,} classes for {counts.sum():,} examples"
-        remedy = (
-            f"The limit is {MAX_CLASSES:,}, with two examples each on average. "
-            "Check data.target, or group the values with data.classes."
-        )
-        raise RulesysError(message, remedy=remedy)
     empty = [name for name in names if mapped and name not in present]
     single = [name for name, count in zip(names, counts, strict=True) if count == 1]
     notes = [f"Classes without examples: {listing(empty)}."] if empty else []

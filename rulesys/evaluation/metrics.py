@@ -3,6 +3,7 @@
 import numpy as np
 
 from rulesys.examples.arrays import Array
+from rulesys.examples.splits import Fold
 
 
 def counts_by(groups: Array, classes: Array, shape: tuple[int, int]) -> Array:
@@ -24,11 +25,11 @@ def accuracy(correct: Array, totals: Array, balanced: bool = False) -> Array:
     return (correct / np.maximum(totals, 1)).sum(axis=-1) / (totals > 0).sum(axis=-1)
 
 
-def balanced_with_guesses(matrix: Array) -> float:
-    """Balanced accuracy from a confusion matrix, if each rejection were a guess at random."""
+def with_guesses(matrix: Array, balanced: bool) -> float:
+    """The score from a confusion matrix, if each rejection were a guess at random."""
     totals = matrix.sum(axis=1)
     guessed = matrix[:, -1] / np.count_nonzero(totals)
-    return float(accuracy(matrix.diagonal() + guessed, totals, balanced=True))
+    return float(accuracy(matrix.diagonal() + guessed, totals, balanced))
 
 
 def is_skewed(totals: Array) -> bool:
@@ -47,7 +48,11 @@ def worst_confusions(matrix: Array, most: int) -> list[tuple[int, int, int]]:
     ]
 
 
-def commonest_by(values: Array, classes: Array, train: Array, test: Array) -> Array:
-    """A baseline: for each test row, the commonest training class among rows of the same value."""
-    counts = counts_by(values[train], classes[train], (values.max() + 1, classes.max() + 1))
-    return (counts + counts.sum(axis=0) / (len(train) + 1)).argmax(axis=1)[values[test]]
+def guessed_from(values: Array, classes: Array, fold: Fold, balanced: bool) -> Array:
+    """A baseline: for each test row, the best guess from the training rows of the same value."""
+    counts = counts_by(
+        values[fold.train], classes[fold.train], (values.max() + 1, classes.max() + 1)
+    )
+    totals = counts.sum(axis=0)
+    merits = (counts + totals / (len(fold.train) + 1)) / (np.maximum(totals, 1) if balanced else 1)
+    return merits.argmax(axis=1)[values[fold.test]]

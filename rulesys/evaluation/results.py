@@ -19,12 +19,13 @@ class Ablation:
 
 @dataclass(frozen=True)
 class Permutation:
-    """Balanced accuracy as observed, and with the classes shuffled; rejections count as guesses."""
+    """The score as observed, and with the classes shuffled; rejections count as guesses."""
 
     shuffles: int
     observed: float
     chance: float
     p: float
+    balanced: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,11 @@ class FieldBaseline:
     """The accuracy of guessing from one field alone: overall, and by value with its count."""
 
     accuracy: float
+    balanced_accuracy: float | None
     values: dict[str, tuple[int, float]]
+
+    def score(self, balanced: bool) -> float | None:
+        return self.balanced_accuracy if balanced else self.accuracy
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,20 +138,28 @@ def judged(results: list[Result], subset: Subset) -> tuple[list[Result], Subset]
     tested = [replace(result, p_against_best=tests.get(result.learner)) for result in results]
     verdict = _verdict(fair[best], tests, subset)
     for name, baseline in subset.baselines.items():
-        if baseline.accuracy > fair[best].accuracy:
-            verdict += f" Guessing from {name} alone is more accurate ({baseline.accuracy:.1%})."
+        if (alone := baseline.score(subset.balanced) or 0) > fair[best].score(subset.balanced):
+            verdict += f" Guessing from {name} alone is more accurate ({_shown(alone, subset)})."
     return tested, replace(subset, verdict=verdict)
+
+
+def _shown(score: float, subset: Subset) -> str:
+    return f"{score:.1%}{' balanced' if subset.balanced else ''}"
 
 
 def _verdict(best: Result, tests: dict[str, float], subset: Subset) -> str:
     by_class = subset.totals.sum(axis=0)
     guess = 1 / np.count_nonzero(by_class) if subset.balanced else best.majority
-    score = f"{best.score(subset.balanced):.1%}{' balanced' if subset.balanced else ''}"
+    score = _shown(best.score(subset.balanced), subset)
     name, guessing = best.learner, f"guessing ({guess:.1%})"
     if not best.cross_validated:
         return f"{name} scores {score}, which is optimistic if its rules came from these data."
-    if best.bounds(subset.balanced)[0] <= guess:
-        return f"No learner clearly beats {guessing}; the highest is {name} ({score})."
+    # The best of several learners beats guessing by luck more often than any one of them does.
+    level = uncertainty.LEVEL / (len(tests) + 1)
+    if uncertainty.interval(best.correct, subset.totals, subset.balanced, level)[0] <= guess:
+        lucky = best.bounds(subset.balanced)[0] > guess
+        why = f", as the best of {len(tests) + 1} may be by luck" if lucky else ""
+        return f"No learner clearly beats {guessing}; the highest is {name} ({score}){why}."
     if not tests:
         return f"{name} ({score}) is clearly better than {guessing}."
     close = [rival for rival in tests if tests[rival] > uncertainty.LEVEL]

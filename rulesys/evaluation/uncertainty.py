@@ -16,8 +16,10 @@ MOST_GROUPS = 400
 _TINY = 1e-12
 
 
-def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[float, float]:
-    """A 95% interval, by a studentised bootstrap over groups.
+def interval(
+    correct: Array, totals: Array, balanced: bool = False, level: float = LEVEL
+) -> tuple[float, float]:
+    """An interval that misses with chance `level`, by a studentised bootstrap over groups.
 
     Percentiles of the bootstrap are too narrow with few speakers. So the spread between groups
     becomes an effective number of examples for Wilson's interval (Korn and Graubard), and the
@@ -33,10 +35,10 @@ def interval(correct: Array, totals: Array, balanced: bool = False) -> tuple[flo
     (share,), (examples,) = _estimates(np.ones((1, groups)), correct, totals)
     shares, sizes = _estimates(_resamples(groups), correct, totals)
     statistics = (shares - share) ** 2 * sizes / max(share * (1 - share), _TINY)
-    critical = max(np.quantile(statistics, 1 - LEVEL), stdtrit(groups - 1, 1 - LEVEL / 2) ** 2)
-    pull = critical / examples
-    middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = np.clip(np.array([middle - half, middle + half]) / (1 + pull), 0, 1).tolist()
+    critical = max(np.quantile(statistics, 1 - level), stdtrit(groups - 1, 1 - level / 2) ** 2)
+    weight = critical / examples
+    middle, half = share + weight / 2, np.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    low, high = np.clip(np.array([middle - half, middle + half]) / (1 + weight), 0, 1).tolist()
     return low, high
 
 

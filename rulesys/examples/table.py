@@ -11,8 +11,6 @@ from rulesys.examples.columns import Column
 from rulesys.examples.rules import Implication, Origin, Rule
 
 T = TypeVar("T")
-GROUPINGS = ("speaker", "recording")
-"""The fields whose rows are too alike to be independent, the widest first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +18,14 @@ class Rows:
     """Where each row comes from. Fields are kept once a segment; a table's row is its segment.
 
     `time` is in ms, and `recording` indexes the corpus's recordings. A table has neither.
+    `groupings` name the fields whose rows are too alike to be independent, the widest first.
     """
 
     segment: Array
     fields: Mapping[str, Column]
     recording: Array | None = None
     time: Array | None = None
+    groupings: tuple[str, ...] = ("speaker", "recording")
 
     def __len__(self) -> int:
         return len(self.segment)
@@ -37,14 +37,14 @@ class Rows:
 
     def take(self, rows: Array | slice) -> "Rows":
         if self.recording is None or self.time is None:
-            return Rows(self.segment[rows], self.fields)
-        return Rows(self.segment[rows], self.fields, self.recording[rows], self.time[rows])
+            return replace(self, segment=self.segment[rows])
+        return replace(self, segment=self.segment[rows], recording=self.recording[rows], time=self.time[rows])
 
     def places(self, rows: Array) -> "Rows":
         """Who speaks in some rows and where they are, with no other field and no other row."""
         taken = self.take(rows)
         segments = np.flatnonzero(np.bincount(taken.segment))
-        names = (name for name in GROUPINGS if name in self.fields)
+        names = (name for name in self.groupings if name in self.fields)
         return replace(taken, fields={name: self.fields[name].only(segments) for name in names})
 
     def origin(self, row: int) -> Origin:
@@ -145,7 +145,7 @@ class TrainingSet(Examples):
 
     def independent_groups(self) -> Array:
         """A number for each row, shared by rows too alike to fit on one and judge on another."""
-        for name in GROUPINGS:
+        for name in self.rows.groupings:
             if name in self.rows.fields:
                 groups = self.rows.field(name).values
                 if len(np.unique(groups)) >= 4:

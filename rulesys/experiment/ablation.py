@@ -33,7 +33,7 @@ def ablations(
     scorer: Scorer,
     workers: Workers,
 ) -> dict[str, dict[str, Ablation]]:
-    jobs = [Job(fold) for fold in scorer.division.folds]
+    jobs = [Job(fold, scorer.balanced) for fold in scorer.division.folds]
     trials = run_jobs(
         replace(inputs, plans=list(reduced.values())), jobs, workers, "Leaving sets out"
     )

@@ -1,5 +1,6 @@
 """The table of descriptors, a row for each example."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from rulesys.examples.coding import MISSING, fit_codings
 from rulesys.examples.columns import Column
 from rulesys.examples.table import TrainingSet
 from rulesys.experiment.preparation import Experiment, prepare
-from rulesys.files import check_writable, staged
+from rulesys.files import staged
+from rulesys.experiment.outputs import check_results
+from rulesys.corpus.tables import read_sheet
 from rulesys.spec.settings import Entry, SharedSettings, Spec
 from rulesys.workers import Workers
 
@@ -48,21 +51,23 @@ def describe(spec: Spec, workers: Workers, symbols: bool = False) -> dict[str, C
     }
 
 
-def table_format(out: Path, spec: Spec) -> str:
-    """The format that a file's name asks for. The spec's own tables are never written over."""
-    format, data = out.suffix[1:].lower(), spec.data
+def table_format(out: Path, spec: Spec, force: bool) -> str:
+    """The format that a file's name asks for, if the file may be written."""
+    format = out.suffix[1:].lower()
     if format not in ("csv", "tsv", "parquet"):
         raise RulesysError(
             "cannot tell the format from this name", out, "End it in .csv, .tsv or .parquet."
         )
-    read = (data.speakers, data.labels and data.labels.table)
-    if out.resolve() in {
-        Path(data.table or "").resolve(),
-        *(Path(data.root or "", name).resolve() for name in read if name),
-    }:
-        raise RulesysError("the spec reads this file", out, "Write elsewhere.")
-    check_writable(out)
+    check_results([out], spec, force, _is_description)
     return format
+
+
+def _is_description(path: Path) -> bool:
+    """Whether a table begins with the columns that `describe` writes."""
+    with suppress(RulesysError):
+        names = list(read_sheet(path).cells)
+        return "class" in names[1:-1] and (names[0] == "row" or names[:2] == ["file", "time"])
+    return False
 
 
 def write_description(columns: dict[str, Column], out: Path, format: str) -> None:

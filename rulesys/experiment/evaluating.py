@@ -3,9 +3,14 @@
 import time
 from pathlib import Path
 
+import numpy as np
+
+from rulesys.dataset.giveaways import column_roles, grouped
+from rulesys.dataset.mentions import check_mentions
 from rulesys.dataset.reading import read_corpus
 from rulesys.dataset.targets import labelled_dataset
 from rulesys.errors import RulesysError
+from rulesys.evaluation.metrics import is_skewed
 from rulesys.evaluation.results import Report, judged
 from rulesys.examples.splits import Fold
 from rulesys.experiment.folds import SubsetFolds
@@ -20,7 +25,8 @@ def evaluate(
     trained: TrainedModel, data: str | Path, overrides: Overrides, workers: Workers
 ) -> Report:
     profile = trained.profile
-    settings, selection = other_data(profile.data, profile.selection, data, overrides)
+    spec = other_data(profile.data, profile.selection, data, overrides)
+    settings, selection = spec.data, spec.examples
     if bool(settings.table) == profile.reads_audio or selection.unit != profile.selection.unit:
         wanted = f"recordings, by {profile.selection.unit}" if profile.reads_audio else "a table"
         raise RulesysError(
@@ -33,7 +39,11 @@ def evaluate(
             raise
         advice = "For a corpus unlike the model's, give --data a spec, which `rulesys init` drafts."
         raise RulesysError(error.message, error.place, f"{error.remedy}\n{advice}") from None
+    filters = [each for each in spec.filters if each != profile.selection.where]
+    check_mentions(corpus, settings, selection, filters, spec.own_classes)
     dataset, targets = labelled_dataset(corpus, settings, selection, trained.classes)
+    if settings.table:
+        dataset = grouped(dataset, targets, column_roles(dataset, targets), profile.fields)
     bound = bind(trained, dataset)
     dataset, targets, started = bound.dataset, targets.on(bound.dataset), time.perf_counter()
     scores, chosen = bound.classifier.label_all(dataset, workers)
@@ -41,8 +51,10 @@ def evaluate(
     trial = trial_of(
         bound.classifier, scores[rows], chosen[rows], 0.0, time.perf_counter() - started
     )
+    aim = trained.fitted.aim
+    balanced = aim.balanced if aim else is_skewed(np.bincount(targets.classes[rows]))
     division = SubsetFolds(
-        "all", rows, [Fold(rows[:0], rows)], "the saved model, not trained again"
+        "all", rows, [Fold(rows[:0], rows)], "the saved model, not trained again", balanced
     )
     scorer = Scorer(dataset, targets, division)
     results, subset = judged([scorer.result(trained.entry, [trial])], scorer.subset)

@@ -1,6 +1,5 @@
 """Choosing the folds that every learner is judged on."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from rulesys.dataset.filters import holds
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets
 from rulesys.errors import RulesysError
+from rulesys.evaluation.metrics import is_skewed
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold, cross_folds, first_fold, fold_of, share_fold
 from rulesys.spec.settings import Evaluation, Split
@@ -18,15 +18,17 @@ DEFAULT_FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class SubsetFolds:
-    """A subset's rows, its folds as rows of the dataset, and how they were made."""
+    """A subset's rows, its folds as rows of the dataset, how they were made, and its measure."""
 
     name: str
     rows: Array
     folds: list[Fold]
     description: str
+    balanced: bool
 
 
 def divide(dataset: Dataset, targets: Targets, evaluation: Evaluation) -> list[SubsetFolds]:
+    targets.check_learnable()
     divisions = []
     for name in evaluation.subsets or ["all"]:
         source, rows = evaluation.subsets.get(name), dataset.examples
@@ -43,8 +45,19 @@ def divide(dataset: Dataset, targets: Targets, evaluation: Evaluation) -> list[S
             message = f'the split leaves nothing to train or to test on in subset "{name}"'
             raise RulesysError(message, remedy="Change evaluation.split.")
         _refuse_speaker_leak(dataset, rows, classes, folds)
+        balanced = (
+            evaluation.measure == "balanced"
+            if evaluation.measure
+            else is_skewed(np.bincount(classes))
+        )
         divisions.append(
-            SubsetFolds(name, rows, [Fold(rows[f.train], rows[f.test]) for f in folds], description)
+            SubsetFolds(
+                name,
+                rows,
+                [Fold(rows[f.train], rows[f.test]) for f in folds],
+                description,
+                balanced,
+            )
         )
     return divisions
 
@@ -54,20 +67,20 @@ def _folds(
 ) -> tuple[list[Fold], str]:
     if split.first:
         return [first_fold(classes, split.first)], f"the first {split.first} of each class train"
-    share = split.test and re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*%\s*", split.test.text)
-    if split.test and not share:
+    share = split.share
+    if split.test and share is None:
         return [
             fold_of(holds(split.test, dataset.rows)[rows])
         ], f"tested where {split.test.text.strip()}"
     by, why = _grouping(dataset, rows, split.by)
     groups = dataset.groups(by, "evaluation.split.by")[rows]
-    if share and split.test:
-        if not 0 < float(share[1]) < 100:
+    if share is not None and split.test:
+        if not 0 < share < 100:
             raise RulesysError(
                 "this share leaves nothing", split.test.place, "Give one such as 30%."
             )
-        fold = share_fold(groups, classes, float(share[1]) / 100, seed)
-        return [fold], f"{share[1]}% held out by {by}{why}"
+        fold = share_fold(groups, classes, share / 100, seed)
+        return [fold], f"{share:g}% held out by {by}{why}"
     folds = cross_folds(groups, classes, split.folds or DEFAULT_FOLDS, seed)
     return folds, f"{len(folds)} folds by {by}{why}"
 
@@ -77,18 +90,23 @@ def _grouping(dataset: Dataset, rows: Array, by: str | None) -> tuple[str, str]:
     if by not in (None, "speaker"):
         return by or "", ""
     why = ""
-    # A speaker who is to be recognised has to be heard in training.
-    names = ("recording",) if by is None and names_speaker(dataset) else ("speaker", "recording")
-    for name in names:
-        if name in dataset.rows.fields and (name == "speaker" or dataset.corpus.recordings):
-            if len(np.unique(dataset.groups(name)[rows])) > 1:
-                return name, why
-            why = f", as there is one {name}"
-        elif by == name:
-            raise RulesysError(
-                "there are no speakers to split by", remedy="Name their column with data.speaker."
-            )
+    if by == "speaker" and "speaker" not in dataset.rows.fields:
+        remedy = "Name their column with data.speaker."
+        raise RulesysError("there are no speakers to split by", remedy=remedy)
+    for name in dict.fromkeys([*(["speaker"] if by else []), *groupings(dataset)]):
+        if len(np.unique(dataset.groups(name)[rows])) > 1:
+            return name, why
+        why = f", as there is one {name}"
     return "example", why
+
+
+def groupings(dataset: Dataset) -> list[str]:
+    """The fields whose rows stay together, the widest first.
+
+    A speaker who is to be recognised has to be heard in training.
+    """
+    names = [name for name in dataset.rows.groupings if name in dataset.rows.fields]
+    return [name for name in names if name != "speaker" or not names_speaker(dataset)]
 
 
 def is_speaker_trait(dataset: Dataset, rows: Array, classes: Array) -> bool:

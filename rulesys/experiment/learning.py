@@ -1,7 +1,6 @@
 """Learning: judge every learner on the same folds, then refit each on all the examples."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -47,18 +46,6 @@ class Outcome:
         }
         return {"subset": Column(subset, symbols=tuple(self.scorers)), **joined}
 
-    def save(self, folder: Path) -> None:
-        """Write the report, the held-out predictions and the models: all of them or none."""
-        with staged() as draft:
-            for subset, models in self.models.items():
-                for name, model in models.items():
-                    path = folder / (subset if model.subset else "") / f"{name}.json"
-                    draft(path).write_bytes(model_json(model))
-            write_table(draft(folder / "predictions.csv"), self.predictions())
-            draft(folder / "report.json").write_text(
-                report_json(self.report, whole=True), encoding="utf-8"
-            )
-
 
 def learn(spec: Spec, workers: Workers) -> Outcome:
     experiment, evaluation = prepare(spec), spec.evaluation
@@ -94,6 +81,7 @@ def _scorers(experiment: Experiment) -> dict[str, Scorer]:
     )
     # A label can predict another target on its own: a vowel's identity tells much of its stress.
     by_label = not (dataset.data.table or dataset.data.target == "label" or names_speaker(dataset))
+    by_label = by_label and len(np.unique(dataset.groups("label")[dataset.examples])) > 1
     within = evaluation.within or (("label",) if by_label else ())
     return {
         division.name: Scorer(dataset, targets, division, within)
@@ -106,7 +94,7 @@ def _run(
 ) -> tuple[dict[str, list[Trial]], dict[str, dict[str, list[Trial]]]]:
     """For each subset, every plan's refit on all its examples, and its trial on each fold."""
     jobs = [
-        Job(fold)
+        Job(fold, division.balanced)
         for division in (scorer.division for scorer in scorers.values())
         for fold in (Fold(division.rows, division.rows[:0]), *division.folds)
     ]

@@ -1,8 +1,11 @@
 """A spec made ready to run: its corpus read, its descriptors checked, and then measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from rulesys.dataset.giveaways import column_roles, default_set, grouped
+from rulesys.dataset.mentions import check_mentions
+from rulesys.spec.loader import COLUMNS
 from rulesys.dataset.reading import read_corpus
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets, labelled_dataset, training_labels
@@ -10,7 +13,7 @@ from rulesys.descriptors.cache import Cache
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold
 from rulesys.model.fitting import FoldData
-from rulesys.model.plans import Plan, Planner, default_sets
+from rulesys.model.plans import Plan, Planner
 from rulesys.model.values import Measurements
 from rulesys.spec.settings import Spec
 from rulesys.workers import Workers
@@ -36,12 +39,18 @@ class Experiment:
 
 def prepare(spec: Spec) -> Experiment:
     corpus, data = read_corpus(spec.data, spec.examples)
+    check_mentions(corpus, data, spec.examples, spec.filters, spec.own_classes)
     dataset, targets = labelled_dataset(corpus, data, spec.examples)
-    sets = spec.sets or default_sets(corpus, data, dataset.notes)
+    roles = column_roles(dataset, targets) if data.table else None
+    sets = spec.sets
+    if roles and not sets:
+        sets = {COLUMNS: default_set(roles, data.table or "")}
+        dataset = replace(dataset, notes=dataset.notes + roles.notes())
     planner = Planner(corpus, data, spec.examples, sets, targets.names)
     plans = planner.plans(spec.entries)
     defined = [d.node for each in planner.sets.values() for d in each.descriptors.values()]
     nodes = [*defined, *(node for plan in plans for node in plan.nodes())]
-    relative = any("relative" in node.uses for node in nodes)
-    dataset = dataset.narrowed(relative, dataset.vowels_only)
+    if roles:
+        dataset = grouped(dataset, targets, roles, {name for node in nodes for name in node.fields})
+    dataset = dataset.narrowed(any("relative" in node.uses for node in nodes), dataset.vowels_only)
     return Experiment(spec, dataset, targets.on(dataset), planner, plans)

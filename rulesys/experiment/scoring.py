@@ -11,13 +11,17 @@ from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets
 from rulesys.evaluation import metrics, uncertainty
 from rulesys.evaluation.results import FieldBaseline, Report, Result, Subset
+from rulesys.examples.agreement import agreement
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
-from rulesys.experiment.folds import SubsetFolds, is_speaker_trait, names_speaker
+from rulesys.experiment.folds import SubsetFolds, groupings, is_speaker_trait
 from rulesys.experiment.trials import Trial
 from rulesys.records.base import FORMAT
 from rulesys.records.reading import this_version
 from rulesys.spec.settings import Entry
+
+# The agreement in class within a group past which its examples count as one outcome.
+LEANING = 0.2
 
 
 class Scorer:
@@ -38,7 +42,7 @@ class Scorer:
         self.resampled = {"example": "row" if dataset.data.table else "segment"}.get(level, level)
         self.shape = (int(self.groups.max()) + 1, self.class_count)
         self.totals = metrics.counts_by(self.groups, self.truth, self.shape)
-        self.balanced = metrics.is_skewed(self.totals.sum(axis=0))
+        self.balanced = division.balanced
         self.within = list(within)
 
     def _field(self, name: str) -> Column:
@@ -62,11 +66,13 @@ class Scorer:
         values = self._field(name).codes()[self.dataset.rows.segment] + 1
         classes = self.targets.classes
         guesses = [
-            metrics.commonest_by(values, classes, fold.train, fold.test)
+            metrics.guessed_from(values, classes, fold, self.balanced)
             for fold in self.division.folds
         ]
         right = np.concatenate(guesses) == self.truth
-        return FieldBaseline(float(right.mean()), self._by_value(name, right))
+        return FieldBaseline(
+            self._score(right, False), self._score(right, True), self._by_value(name, right)
+        )
 
     def _fingerprint(self) -> str:
         """A digest of the tested examples, their classes and their folds."""
@@ -95,7 +101,11 @@ class Scorer:
         )
 
     def score(self, trials: Sequence[Trial], balanced: bool) -> float:
-        right = np.concatenate([trial.chosen for trial in trials]) == self.truth
+        return self._score(
+            np.concatenate([trial.chosen for trial in trials]) == self.truth, balanced
+        )
+
+    def _score(self, right: Array, balanced: bool) -> float:
         return float(
             metrics.accuracy(
                 np.bincount(self.truth[right], minlength=self.class_count),
@@ -169,11 +179,19 @@ class Scorer:
 
 
 def _levels(dataset: Dataset, targets: Targets, division: SubsetFolds) -> list[str]:
-    """What may be resampled, best first. A trait has one outcome a speaker, however few."""
-    if is_speaker_trait(dataset, division.rows, targets.classes[division.rows]):
+    """What may be resampled, best first.
+
+    Where a speaker or a recording leans to one class, its examples succeed or fail together. So
+    no smaller unit is resampled, however few of these there are.
+    """
+    rows, levels = division.rows, groupings(dataset)
+    classes = targets.classes[rows]
+    if is_speaker_trait(dataset, rows, classes):
         return ["speaker"]
-    names = ("recording",) if names_speaker(dataset) else ("speaker", "recording")
-    return [*(name for name in names if name in dataset.rows.fields), "example"]
+    for at, name in enumerate(levels):
+        if agreement(dataset.groups(name)[rows], classes) > LEANING:
+            return levels[: at + 1]
+    return [*levels, "example"]
 
 
 def _chosen(trials: Sequence[Trial]) -> dict[str, tuple[int, float]]:

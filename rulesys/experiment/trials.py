@@ -39,6 +39,7 @@ class Job:
     """`classes` replace the targets', for a permutation test."""
 
     fold: Fold
+    balanced: bool
     classes: Array | None = None
 
 
@@ -67,7 +68,10 @@ def _run_job(inputs: JobInputs, job: Job) -> list[Trial]:
         inputs.targets if job.classes is None else replace(inputs.targets, classes=job.classes)
     )
     data = FoldData(
-        inputs.measured, training_labels(inputs.dataset, targets, job.fold), inputs.seed
+        inputs.measured,
+        training_labels(inputs.dataset, targets, job.fold),
+        inputs.seed,
+        job.balanced,
     )
     return list(Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans))
 

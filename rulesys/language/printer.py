@@ -32,6 +32,11 @@ def name(text: str) -> str:
     return text if plain and plain[1] not in _KEYWORDS.split() else quoted(text, "`")
 
 
+def column_set(names: Iterable[str]) -> str:
+    """A descriptor set that takes each of a table's columns as it is."""
+    return "\n".join(f"{name(column)} = {name(column)}" for column in names)
+
+
 def value(condition: Condition) -> str:
     if isinstance(condition.value, str):
         return quoted(condition.value)

@@ -1,4 +1,4 @@
-"""From scores to classes, once for all learners: ties, rejection and Viterbi smoothing."""
+"""From scores to classes, for every learner: the measure, ties, rejection and smoothing."""
 
 from dataclasses import dataclass
 
@@ -6,19 +6,48 @@ import numpy as np
 
 from rulesys.examples.arrays import Array, require, softmax
 from rulesys.kernels import kernel
+from rulesys.learners.protocol import IMPOSSIBLE
 
 REJECTED = -1
 _SCALES = (4.0, 2.0, 1.0, 0.5, 0.25, 0.125)
 
 
-def decide(scores: Array, reject: float | None = None) -> Array:
-    """The class that scores strictly highest, and at least `reject` in probability; or REJECTED."""
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """The measure that decisions aim at, and each class's share of the training examples."""
+
+    balanced: bool
+    shares: Array
+
+    def __post_init__(self) -> None:
+        require(self.shares.ndim == 1 and (self.shares >= 0).all() and self.shares.any(), "shares")
+
+    def merits(self, scores: Array, priors: int) -> Array:
+        """What a decision maximises. The scores hold the log shares `priors` times over.
+
+        Balanced accuracy is highest for the class whose probability most exceeds its share.
+        """
+        seen = self.shares > 0
+        rarity = -priors * np.log(np.where(seen, self.shares, 1)) * self.balanced
+        return scores + np.where(seen, rarity, -np.inf)
+
+    @property
+    def class_weights(self) -> Array:
+        """What a right answer in each class adds to the measure."""
+        return 1 / np.maximum(self.shares, 1e-12) if self.balanced else np.ones(len(self.shares))
+
+
+def decide(scores: Array, shares: Array | None = None) -> Array:
+    """The class that scores highest. A tie goes to the commonest; without `shares`, it rejects."""
     best = scores.argmax(axis=1)
-    alone = (scores == scores[np.arange(len(scores)), best][:, None]).sum(axis=1) == 1
-    return confident(np.where(alone, best, REJECTED), scores, reject)
+    highest = scores == scores[np.arange(len(scores)), best][:, None]
+    if shares is not None:
+        return np.where(highest, shares, -1).argmax(axis=1)
+    return np.where(highest.sum(axis=1) == 1, best, REJECTED)
 
 
 def confident(chosen: Array, scores: Array, reject: float | None) -> Array:
+    """The chosen classes, rejected where their probability is below `reject`."""
     if not reject:
         return chosen
     return np.where(softmax(scores)[np.arange(len(scores)), chosen] >= reject, chosen, REJECTED)
@@ -48,7 +77,9 @@ class Smoother:
         )
 
 
-def fit_smoother(scores: Array, classes: Array, recording: Array, probabilistic: bool) -> Smoother:
+def fit_smoother(
+    scores: Array, classes: Array, recording: Array, probabilistic: bool, class_weights: Array
+) -> Smoother:
     """Count transitions between training frames, and take the scale that labels them best."""
     size = scores.shape[1]
     follows = recording[1:] == recording[:-1]
@@ -57,14 +88,16 @@ def fit_smoother(scores: Array, classes: Array, recording: Array, probabilistic:
     # Each class's cost of staying is removed: the scores already hold how common it is.
     leaving = np.log(counts / counts.sum(axis=1, keepdims=True))
     transitions = leaving - (leaving.diagonal()[:, None] + leaving.diagonal()) / 2
-    ranked = np.sort(scores, axis=1)
+    ranked = np.sort(np.maximum(scores, IMPOSSIBLE), axis=1)
     unit = 1.0 if probabilistic else 3 / max(float(np.median(ranked[:, -1] - ranked[:, -2])), 1e-9)
     # A model that recalls its training frames would ask for no smoothing at all.
     recalled = (scores.argmax(axis=1) == classes).mean() > 0.99
     tried = [
         Smoother(transitions, unit * scale) for scale in ((1.0,) if recalled else _SCALES[::-1])
     ]
-    return max(tried, key=lambda smoother: (smoother.path(scores, recording) == classes).sum())
+    return max(
+        tried, key=lambda each: class_weights[classes] @ (each.path(scores, recording) == classes)
+    )
 
 
 @kernel("i8[::1](f8[:, ::1], f8, f8[:, ::1], b1[::1])")

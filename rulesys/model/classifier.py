@@ -13,7 +13,7 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.rules import Rule, RuleSystem
 from rulesys.examples.table import Examples, Rows
 from rulesys.language.graph import Node
-from rulesys.learners.decision import Smoother, confident, decide
+from rulesys.learners.decision import Aim, Smoother, confident, decide
 from rulesys.learners.protocol import Model
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements, column_of
@@ -22,10 +22,14 @@ from rulesys.workers import Workers
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """All that was learned: a model for each training view, speakers' offsets, and transitions."""
+    """All that was learned: a model for each training view, speakers' offsets, and transitions.
+
+    Without `aim`, the highest score wins and a tie is rejected.
+    """
 
     models: tuple[Model, ...]
     offsets: Offsets
+    aim: Aim | None
     smoother: Smoother | None = None
 
     @property
@@ -41,6 +45,17 @@ class Fitted:
         rules = tuple(rule for system in systems for rule in system.rules)
         implications = tuple(each for system in systems for each in system.implications)
         return RuleSystem(rules, systems[0].weighted, implications)
+
+    def merits(self, scores: Array) -> Array:
+        """The scores as the run's measure values them."""
+        return (
+            self.aim.merits(scores, len(self.models) * self.probabilistic) if self.aim else scores
+        )
+
+    def decide(self, scores: Array) -> Array:
+        """Only a counted vote may end without a winner."""
+        counted = self.rules is not None and not self.rules.weighted
+        return decide(self.merits(scores), self.aim.shares if self.aim and not counted else None)
 
     @property
     def conditional_rules(self) -> list[Rule]:
@@ -96,10 +111,12 @@ class Classifier:
         return scores if len(voters) == len(rows) else np.add.reduceat(scores, starts)
 
     def choose(self, scores: Array, rows: Rows) -> Array:
-        reject, smoother = self.plan.entry.shared.reject, self.fitted.smoother
-        if smoother and rows.recording is not None:
-            return confident(smoother.path(scores, rows.recording), scores, reject)
-        return decide(scores, reject)
+        fitted = self.fitted
+        if fitted.smoother and rows.recording is not None:
+            chosen = fitted.smoother.path(fitted.merits(scores), rows.recording)
+        else:
+            chosen = fitted.decide(scores)
+        return confident(chosen, scores, self.plan.entry.shared.reject)
 
     def label(self, measured: Measurements, wanted: Array) -> tuple[Array, Array]:
         """Some rows' scores and chosen classes. Smoothing runs over their whole recordings."""

@@ -9,7 +9,7 @@ from rulesys.dataset.targets import TrainingLabels
 from rulesys.descriptors.normalisation import Offsets
 from rulesys.errors import RulesysError
 from rulesys.examples.table import TrainingSet
-from rulesys.learners.decision import Smoother, fit_smoother
+from rulesys.learners.decision import Aim, Smoother, fit_smoother
 from rulesys.model.classifier import Classifier, Fitted
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements
@@ -23,12 +23,21 @@ _RUN_ROWS = 1000
 class FoldData:
     """One fold's training data. Its learners share normalised values, cuts and structures."""
 
-    def __init__(self, measured: Measurements, known: TrainingLabels, seed: int = 0) -> None:
+    def __init__(
+        self, measured: Measurements, known: TrainingLabels, seed: int = 0, balanced: bool = False
+    ) -> None:
         self.measured, self.known = measured.afresh(), known
         places = measured.rows.places(known.rows)
         self._bare = TrainingSet(
-            {}, known.names, known.rows, classes=known.classes, rows=places, seed=seed
+            {},
+            known.names,
+            known.rows,
+            classes=known.classes,
+            rows=places,
+            seed=seed,
+            balanced=balanced,
         )
+        self._aim = Aim(balanced, self._bare.class_counts() / len(known.rows))
 
     def offsets(self, plan: Plan) -> Offsets:
         measured, known = self.measured, self.known
@@ -57,7 +66,7 @@ class FoldData:
         except RulesysError as error:
             message = f'learner "{entry.name}": {error.message}'
             raise RulesysError(message, error.place, error.remedy) from None
-        classifier = Classifier(plan, self.known.names, Fitted(tuple(models), offsets))
+        classifier = Classifier(plan, self.known.names, Fitted(tuple(models), offsets, self._aim))
         if entry.shared.reject and not classifier.fitted.probabilistic:
             message = f'learner "{entry.name}" gives no probabilities to reject by'
             raise RulesysError(
@@ -74,10 +83,11 @@ class FoldData:
         rows, recording = self.known.rows[used], self.measured.rows.recording
         assert recording is not None
         return fit_smoother(
-            classifier.scores(self.measured, rows),
+            classifier.fitted.merits(classifier.scores(self.measured, rows)),
             self.known.classes[used],
             recording[rows],
             classifier.fitted.probabilistic,
+            self._aim.class_weights,
         )
 
     def check_axioms(self, plan: Plan) -> None:

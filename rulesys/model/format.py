@@ -11,7 +11,7 @@ from rulesys.errors import RulesysError, listing
 from rulesys.examples.arrays import require
 from rulesys.language.parser import Source
 from rulesys.learners import LEARNERS
-from rulesys.learners.decision import Smoother
+from rulesys.learners.decision import Aim, Smoother
 from rulesys.learners.protocol import model_type
 from rulesys.model.classifier import Fitted
 from rulesys.model.revisions import Revision
@@ -43,6 +43,7 @@ def model_json(trained: TrainedModel) -> bytes:
         "vowels_only": profile.vowels_only,
         "relative": profile.relative,
         "offsets": fitted.offsets,
+        "aim": fitted.aim,
         "smoother": fitted.smoother,
         "models": [model.to_record() for model in fitted.models],
     }
@@ -121,4 +122,6 @@ def _fitted(record: ModelRecord) -> Fitted:
     smoother = record.smoother.into(Smoother) if record.smoother else None
     require(not smoother or len(smoother.log_transitions) == len(record.classes), "transitions")
     offsets = {to: each.into(OffsetModel) for to, each in record.offsets.items()}
-    return Fitted(models, offsets, smoother)
+    aim = record.aim.into(Aim) if record.aim else None
+    require(not aim or len(aim.shares) == len(record.classes), "the shares do not fit the classes")
+    return Fitted(models, offsets, aim, smoother)

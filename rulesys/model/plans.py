@@ -6,7 +6,6 @@ from functools import cached_property
 
 from rulesys.corpus.segments import TIMES, Corpus
 from rulesys.corpus.settings import Data
-from rulesys.corpus.tabular import is_identifier
 from rulesys.dataset.filters import field_types
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.descriptors.distances import PAPER_WINDOW, check_operand
@@ -21,7 +20,6 @@ from rulesys.language.parser import Source, parse
 from rulesys.language.sets import DescriptorSet, check_set
 from rulesys.language.signatures import Builtin, Scope
 from rulesys.learners.protocol import OPERAND
-from rulesys.spec.loader import COLUMNS
 from rulesys.spec.settings import Entry, Selection
 
 View = dict[str, Descriptor]
@@ -51,21 +49,6 @@ class Plan:
 
     def nodes(self) -> list[Node]:
         return [d.node for view in (*self.training, self.testing) for d in view.values()]
-
-
-def default_sets(corpus: Corpus, data: Data, notes: list[str]) -> dict[str, Source]:
-    """For a table: every column but the target, the speaker and any id."""
-    if not data.table:
-        return {}
-    names = [
-        name
-        for name in corpus.fields
-        if name not in (data.target, data.speaker, "speaker", *corpus.joined)
-    ]
-    ids = [name for name in names if is_identifier(name, corpus.fields[name])]
-    notes += [f"Left out as ids: column {listing(ids)}."] if ids else []
-    lines = [f"{printer.name(name)} = {printer.name(name)}" for name in names if name not in ids]
-    return {COLUMNS: Source("\n".join(lines), str(data.table))}
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
         *revision_notes(trained.builtins, classifier.inputs()),
         *_unseen(classifier, trained, dataset),
     ]
-    dataset = replace(dataset, rows=replace(dataset.rows, fields=corpus.fields), notes=notes)
+    dataset = replace(dataset, rows=replace(dataset.rows, fields={**dataset.rows.fields, **corpus.fields}), notes=notes)
     return BoundModel(trained, classifier, dataset.narrowed(profile.relative, profile.vowels_only))
 
 

@@ -11,7 +11,7 @@ from rulesys.descriptors.measuring import Values, measure
 from rulesys.descriptors.normalisation import Offsets
 from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.columns import Column
-from rulesys.examples.table import GROUPINGS, Rows
+from rulesys.examples.table import Rows
 from rulesys.language.graph import Descriptor, Node
 from rulesys.language.operators import symbols_of
 from rulesys.model.plans import Plan, View
@@ -36,7 +36,8 @@ class Measurements:
     ) -> "Measurements":
         rows, recordings = dataset.rows, dataset.corpus.recordings
         values = measure(list(nodes), recordings, rows, dataset.data.rate, workers, cache)
-        groupings = {name: rows.fields[name] for name in GROUPINGS if name in rows.fields}
+        kept = (*rows.groupings, "recording")
+        groupings = {name: rows.fields[name] for name in kept if name in rows.fields}
         pool = np.flatnonzero(dataset.pooled).astype(np.int32)
         return Measurements(values, replace(rows, fields=groupings), pool)
 

@@ -53,7 +53,8 @@ class Term:
 class Explanation:
     """`winner` scores highest. `decision` is None if the row is rejected; `rejection` says why.
 
-    Where smoothing chose another class, `overruled` is the winner and `runner_up` that class.
+    Where another class was chosen, `overruled` is the winner, `runner_up` that class, and
+    `overruled_by` the cause: "smoothing", or "balance" if the model aims at balanced accuracy.
     """
 
     learner: str
@@ -64,6 +65,7 @@ class Explanation:
     winner: str
     runner_up: str
     overruled: str | None
+    overruled_by: str | None
     scores: dict[str, float]
     probabilities: dict[str, float] | None
     frames: int
@@ -137,6 +139,8 @@ def explain_row(
     decision = names[chosen[row]] if chosen[row] >= 0 else None
     winner = max(names, key=lambda name: (scores[name], name == decision))
     overruled = decision not in (None, winner)
+    alone = trained.fitted.decide(all_scores[row : row + 1])[0]
+    cause = "balance" if alone == chosen[row] else "smoothing"
     rivals = _rivals(scores, winner, against or decision)
     singles = _voters(bound, row, workers)
     middle = singles[len(singles) // 2]
@@ -152,6 +156,7 @@ def explain_row(
         winner=winner,
         runner_up=miss.conclusion if miss else rivals[0],
         overruled=winner if overruled else None,
+        overruled_by=cause if overruled else None,
         scores=scores,
         probabilities=chances if trained.fitted.probabilistic else None,
         frames=len(singles),
@@ -187,7 +192,9 @@ def _rejection(trained: TrainedModel, scores: dict[str, float], winner: str) -> 
         return "nothing tells the classes apart"
     if len(tied) > 1:
         return f"a tie between {listing(tied, 5)}"
-    return f"its probability is below {trained.entry.shared.reject:g}"
+    if reject := trained.entry.shared.reject:
+        return f"its probability is below {reject:g}"
+    return f"{winner} had no training example, and the other classes tie"
 
 
 def _terms(trained: TrainedModel, frames: list[Examples]) -> Iterator[Term]:

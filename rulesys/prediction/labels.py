@@ -14,7 +14,7 @@ from rulesys.dataset.inputs import InputOptions, audio_dataset, audio_files, tab
 from rulesys.errors import RulesysError, suggest
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.columns import Column
-from rulesys.files import check_writable, refuse_to_replace, staged
+from rulesys.files import check_outputs, staged
 from rulesys.model.trained import BoundModel, TrainedModel, bind
 from rulesys.workers import Workers
 
@@ -156,8 +156,7 @@ def output_paths(
                 source,
                 "Rename it, or use another --out.",
             )
-    check_writable(*targets.values())
-    refuse_to_replace(list(targets.values()), force)
+    check_outputs(targets.values(), names, force)
     return targets
 
 

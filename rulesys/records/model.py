@@ -72,8 +72,10 @@ class DataRecord(Record):
     speaker: str | None
     target: str | None
     classes: dict[str, tuple[str | VariantsRecord, ...]] | Literal["vowels"] | None
+    allow_absent: bool
     skip_bad_files: bool
     table: str | None
+    group: str | None
     sheet: str | None
     missing: tuple[str, ...]
     text: tuple[str, ...]
@@ -100,6 +102,11 @@ class OffsetsRecord(Record):
     log_prior: Doubles
 
 
+class AimRecord(Record):
+    balanced: bool
+    shares: Doubles
+
+
 class SmootherRecord(Record):
     log_transitions: Doubles
     scale: float
@@ -121,5 +128,6 @@ class ModelRecord(Record):
     vowels_only: bool
     relative: bool
     offsets: dict[str, OffsetsRecord]
+    aim: AimRecord | None
     smoother: SmootherRecord | None
     models: tuple[Document, ...]

@@ -13,6 +13,7 @@ class PermutationRecord(Record):
     observed: float
     chance: float
     p: float
+    balanced: bool
 
 
 class ResultRecord(Record):
@@ -45,6 +46,7 @@ class ResultRecord(Record):
 
 class BaselineRecord(Record):
     accuracy: float
+    balanced_accuracy: float | None
     values: dict[str, tuple[int, float]]
 
 

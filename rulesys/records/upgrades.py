@@ -60,14 +60,21 @@ def _model_from_1(model: Document) -> Document:
         for network in model["models"]:
             network |= {key: settings[key] for key in ("structure", "parameters")}
     del model["data"]["root"], model["data"]["synthetic"]
+    model["data"] |= {"allow_absent": False, "group": None}
     builtins = {
         name: {"revision": 1, "defaults": _DEFAULTS_1.get(name, {}), "window": _WINDOWS_1.get(name)}
         for name in (*_DEFAULTS_1, *_WITHOUT_DEFAULTS_1.split())
     }
-    return model | {"version": _VERSION_1, "builtins": builtins}
+    return model | {"version": _VERSION_1, "builtins": builtins, "aim": None}
 
 
 def _report_from_1(report: Document) -> Document:
+    for result in report["results"]:
+        if result["permutation"]:
+            result["permutation"]["balanced"] = True
+    for subset in report["subsets"].values():
+        for baseline in subset["baselines"].values():
+            baseline["balanced_accuracy"] = None
     return report | {"version": _VERSION_1}
 
 

@@ -38,7 +38,9 @@ def footnotes(report: Report, name: str) -> list[str]:
     against = "; p against the best" if tested else ""
     notes = [f"Figures in %; intervals by {subset.resampled}{against}."]
     if subset.balanced:
-        notes.append("The classes are skewed, so balanced accuracy is what counts.")
+        notes.append(
+            "Learners aim at balanced accuracy, and are ranked by it (evaluation.measure)."
+        )
     if report.speakers and subset.resampled != "speaker":
         notes.append("With so few speakers tested, the intervals do not extend to new ones.")
     if not ranked[-1].cross_validated:
@@ -67,7 +69,7 @@ def report_view(report: Report, with_labels: bool = False) -> Iterator[Renderabl
         yield from _within(ranked[0], subset)
         yield from _questions(ranked, subset)
     for headers, rows in grids(report):
-        yield heading("Accuracy over the grid")
+        yield heading("Scores over the grid")
         yield table(headers, rows, "ll")
 
 
@@ -153,7 +155,9 @@ def _within(best: Result, subset: Subset) -> Iterator[RenderableType]:
     for field, baseline in subset.baselines.items():
         if field not in best.within:
             continue
-        overall = f"{best.learner} {best.accuracy:.1%}; {field} alone {baseline.accuracy:.1%}"
+        balanced = subset.balanced and baseline.balanced_accuracy is not None
+        scores = f"{best.score(balanced):.1%}; {field} alone {baseline.score(balanced):.1%}"
+        overall = f"{best.learner} {scores}{', balanced' * balanced}"
         yield heading(f"Within {field}", overall)
         commonest = sorted(baseline.values.items(), key=lambda item: -item[1][0])[:MOST_CLASSES]
         rows = [
@@ -179,7 +183,7 @@ def _questions(ranked: list[Result], subset: Subset) -> Iterator[RenderableType]
             f"{tests[0][1].shuffles} shuffles; a rejection counts as a guess",
         )
         yield table(
-            ["learner", "balanced", "shuffled", "p"],
+            ["learner", "balanced" if tests[0][1].balanced else "accuracy", "shuffled", "p"],
             [(r.learner, percent(t.observed), percent(t.chance), f"{t.p:.3f}") for r, t in tests],
         )
 
@@ -192,7 +196,8 @@ def grids(report: Report) -> Iterator[tuple[list[str], list[list[str]]]]:
         cells: dict[tuple[str, str], dict[str, str]] = {}
         for result in (result for result in report.results if tuple(result.grid) == keys):
             first, *rest = result.grid.values()
-            cells.setdefault((result.subset, first), {})["-".join(rest)] = percent(result.accuracy)
+            score = result.score(report.subsets[result.subset].balanced)
+            cells.setdefault((result.subset, first), {})["-".join(rest)] = percent(score)
         across = list(dict.fromkeys(name for row in cells.values() for name in row))
         yield (
             ["subset", keys[0], *across],

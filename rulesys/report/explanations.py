@@ -42,7 +42,12 @@ def _headline(why: Explanation) -> Iterator[RenderableType]:
         verdict += " (p > 0.99)" if chance > 0.995 else f" (p = {chance:.2f})"
     labelled = f"  labelled {why.label}" if why.label else ""
     yield Text.assemble(text(f"{why.place}: "), text(verdict, "bold"), text(labelled, "dim"))
-    if why.overruled:
+    if why.overruled_by == "balance":
+        yield text(
+            f"{why.overruled} is more probable, but this model aims at balanced accuracy, and "
+            f"{why.decision} stands highest above its share of the training examples."
+        )
+    elif why.overruled:
         yield text(
             f"Viterbi smoothing overruled this frame: alone it scores highest as {why.overruled}, "
             f"but the frames around it make {why.decision} the better path."

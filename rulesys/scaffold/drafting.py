@@ -17,7 +17,6 @@ from rulesys.corpus.tabular import key_columns, table_corpus
 from rulesys.dataset.reading import read_corpus
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.language.printer import quoted
-from rulesys.model.plans import default_sets
 from rulesys.scaffold.layout import guess_layout
 from rulesys.spec.settings import Selection
 from rulesys.spec.shipped import class_map

@@ -10,17 +10,19 @@ from typing import Any
 from rulesys.corpus.settings import Data
 from rulesys.corpus.tables import is_table
 from rulesys.errors import RulesysError, raise_all, suggest
-from rulesys.files import read_text
+from rulesys.files import read_text, recorded_reads
 from rulesys.language.parser import Source
 from rulesys.spec import entries
 from rulesys.spec.document import MAX_BYTES, parse_document, place_of, read_document
 from rulesys.spec.settings import Evaluation, Selection, Spec
-from rulesys.spec.shipped import check_class_map, check_pattern, class_map, find, path_in
+from rulesys.spec.shipped import check_class_map, check_pattern, class_map, is_shipped, find, path_in
 from rulesys.spec.validation import adapter, validated
 
 SECTIONS = ("extends", "data", "examples", "descriptors", "learners", "evaluation")
 COLUMNS = "columns"
 """The descriptor set of a table whose spec defines none."""
+UNANSWERED = "?"
+"""What `init` writes where only the user can know."""
 Document = dict[str, Any]
 Overrides = Sequence[str] | Mapping[str, Any]
 _DEFAULT_LEARNERS = {"rules": {"type": "charade"}, "network": {"type": "bayes"}}
@@ -44,14 +46,37 @@ def load_sound_parts(
     only: Sequence[str] = (),
 ) -> tuple[Spec, list[RulesysError]]:
     """A spec without its faulty parts, and their faults. Without its corpus, it is an error."""
-    if isinstance(spec, Mapping):
-        name, document = "spec", _extended(_plain(spec), None, ())
-    else:
-        path = find(str(spec), "yaml", "spec")
-        name, document = path.stem, _extended(read_document(path), path, ())
-    _point_at(document, data)
-    document["learners"], grids = entries.written_out(document.get("learners") or _DEFAULT_LEARNERS)
-    _override(document, overrides, SECTIONS[1:])
+    with recorded_reads() as read:
+        if isinstance(spec, Mapping):
+            name, document = "spec", _extended(_plain(spec), None, ())
+        else:
+            path = find(str(spec), "yaml", "spec")
+            name, document = path.stem, _extended(read_document(path), path, ())
+        _point_at(document, data)
+        written = document.get("learners") or _DEFAULT_LEARNERS
+        document["learners"], grids = entries.written_out(written)
+        _override(document, overrides, SECTIONS[1:])
+        loaded, problems = _sound_parts(name, document, grids, only)
+        own_classes = _has_own_classes(document)
+    return replace(loaded, files=tuple(read), own_classes=own_classes), problems
+
+
+def _has_own_classes(document: Document) -> bool:
+    classes = class_map(_section(document, "data").get("classes"))
+    return isinstance(classes, dict) and not is_shipped(place_of(classes))
+
+
+def _chosen(learners: Document, only: Sequence[str]) -> list[str]:
+    for wanted in only:
+        if not any(fnmatchcase(known, wanted) for known in learners):
+            message = f'--only names no learner: "{wanted}"'
+            raise RulesysError(message, remedy=suggest(wanted, learners))
+    return [known for known in learners if not only or any(fnmatchcase(known, w) for w in only)]
+
+
+def _sound_parts(
+    name: str, document: Document, grids: entries.Grids, only: Sequence[str]
+) -> tuple[Spec, list[RulesysError]]:
     problems: list[RulesysError] = []
 
     def attempt(read: Any, *args: Any) -> Any:
@@ -60,23 +85,14 @@ def load_sound_parts(
         except RulesysError as error:
             problems.append(error)
 
-    learners = _section(document, "learners")
-    for wanted in only:
-        if not any(fnmatchcase(known, wanted) for known in learners):
-            raise RulesysError(
-                f'--only names no learner: "{wanted}"', remedy=suggest(wanted, learners)
-            )
-    chosen = [known for known in learners if not only or any(fnmatchcase(known, w) for w in only)]
-    written = _section(document, "descriptors")
+    learners, written = _section(document, "learners"), _section(document, "descriptors")
     names = list(written) or [COLUMNS]
-    corpus, examples = (
-        attempt(_data, document),
-        attempt(_validated, Selection, document, "examples"),
-    )
+    corpus = attempt(_data, document)
+    examples = attempt(_validated, Selection, document, "examples")
     sets = {str(key): attempt(_descriptor_set, key, value) for key, value in written.items()}
     checked = [
         attempt(entries.entry, key, _section(learners, key), grids.get(key, {}), names)
-        for key in chosen
+        for key in _chosen(learners, only)
     ]
     evaluation = attempt(_evaluation, document) or Evaluation()
     if corpus is None or examples is None:
@@ -88,7 +104,7 @@ def load_sound_parts(
 
 def other_data(
     data: Data, examples: Selection, path: str | Path, overrides: Overrides = ()
-) -> tuple[Data, Selection]:
+) -> Spec:
     """A saved model's `data` and `examples`, turned to another corpus. The rate stays its own."""
     document = {
         "data": adapter(Data).dump_python([data], mode="json")[0],
@@ -96,7 +112,9 @@ def other_data(
     }
     _point_at(document, path)
     _override(document, overrides, ("data", "examples"))
-    return replace(_data(document), rate=data.rate), _validated(Selection, document, "examples")
+    other, selection = replace(_data(document), rate=data.rate), _validated(Selection, document, "examples")
+    own_classes = other.classes != data.classes and _has_own_classes(document)
+    return Spec(Path(path).name, other, selection, {}, (), Evaluation(), own_classes=own_classes)
 
 
 def _plain(value: Any) -> Any:
@@ -232,6 +250,10 @@ def _data(document: Document) -> Data:
     data: Data = _validated(Data, {**document, "data": written}, "data")
     check_class_map(written["classes"])
     check_pattern(written.get("fields"))
+    for key in ("speaker", "target"):
+        if written.get(key) == UNANSWERED:
+            remedy = "Put one of the lines that `rulesys init` left above it in its place."
+            raise RulesysError(f"data.{key} is still to be chosen", place_of(written[key]), remedy)
     if sum(bool(source) for source in (data.root, data.table, data.synthetic)) != 1:
         remedy = "Give one of data.root and data.table, or run with --data PATH."
         raise RulesysError("the spec must name one corpus", place_of(list(document)), remedy)

@@ -1,6 +1,8 @@
 """A spec's sections, typed. The `data` section is in `corpus.settings`."""
 
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval
@@ -48,6 +50,12 @@ class Split:
     test: Code | None = None
     first: Count | None = None
 
+    @property
+    def share(self) -> float | None:
+        """The per cent to hold out, if `test` gives one and not a filter."""
+        written = re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*%\s*", self.test.text) if self.test else None
+        return float(written[1]) if written else None
+
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.folds, self.test, self.first)) > 1:
             raise ValueError("give only one of folds, test and first")
@@ -55,6 +63,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Evaluation:
+    measure: Literal["accuracy", "balanced"] | None = None
     split: Split = Split()
     subsets: dict[str, Code] = field(default_factory=dict)
     seed: Annotated[int, Interval(ge=0, lt=2**32)] = 0
@@ -94,9 +103,19 @@ class Entry:
 
 @dataclass(frozen=True)
 class Spec:
+    """`files` were read to load it. `own_classes` says that the user wrote its class list."""
+
     name: str
     data: Data
     examples: Selection
     sets: dict[str, Source]
     entries: tuple[Entry, ...]
     evaluation: Evaluation
+    files: tuple[Path, ...] = ()
+    own_classes: bool = False
+
+    @property
+    def filters(self) -> list[Source]:
+        split = self.evaluation.split
+        test = split.test if split.share is None else None
+        return [each for each in (self.examples.where, *self.evaluation.subsets.values(), test) if each]

@@ -5,7 +5,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from rulesys.errors import RulesysError, suggest
+from rulesys.errors import Place, RulesysError, suggest
 from rulesys.spec.document import QUOTE_LABEL, Text, place_of, read_document
 
 FOLDER = Path(str(resources.files("rulesys.specs")))
@@ -13,6 +13,11 @@ FOLDER = Path(str(resources.files("rulesys.specs")))
 
 def shipped(extension: str) -> list[str]:
     return sorted(path.stem for path in FOLDER.glob(f"*.{extension}"))
+
+
+def is_shipped(place: Place | None) -> bool:
+    """Whether something was written in a file that ships with rulesys."""
+    return place is not None and Path(place.file).parent == FOLDER
 
 
 def path_in(text: str) -> Path:
@@ -56,7 +61,7 @@ def class_map(written: Any) -> Any:
 
 def _named_map(name: str) -> Any:
     if len(name.split()) > 1 and not name.endswith((".classes", ".yaml", ".yml")):
-        return name.split()
+        return [name.like(word) if isinstance(name, Text) else word for word in name.split()]
     sized = re.fullmatch(r"(\w+)-([46])", name)
     if sized and sized[1] in shipped("classes"):
         whole = read_document(FOLDER / f"{sized[1]}.classes")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from rulesys.evaluation import metrics
+from rulesys.examples.splits import Fold
 
 TRUTH = np.array([0, 0, 0, 0, 0, 0, 1, 1])
 CHOSEN = np.array([0, 0, 0, 1, 1, -1, 1, 0])
@@ -19,7 +20,7 @@ def test_balanced_accuracy_skips_absent_classes():
 
 
 def test_a_rejection_as_a_guess():
-    assert metrics.balanced_with_guesses(MATRIX) == pytest.approx((3.5 / 6 + 1 / 2) / 2)
+    assert metrics.with_guesses(MATRIX, balanced=True) == pytest.approx((3.5 / 6 + 1 / 2) / 2)
 
 
 def test_worst_confusions_leave_out_rejections_and_hits():
@@ -33,7 +34,7 @@ def test_skew():
 
 def test_a_field_alone_falls_back_on_the_commonest_class():
     values, classes = np.array([0, 1, 1, 0, 1, 2]), np.array([0, 1, 1, 1, 0, 0])
-    assert metrics.commonest_by(values, classes, np.arange(3), np.arange(3, 6)).tolist() == [
+    assert metrics.guessed_from(values, classes, Fold(np.arange(3), np.arange(3, 6)), False).tolist() == [
         0,
         1,
         1,

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from rulesys.learners.decision import REJECTED, Smoother, decide, fit_smoother
+from rulesys.learners.decision import REJECTED, Smoother, confident, decide, fit_smoother
 
 
 def test_a_tie_for_first_place_rejects():
@@ -12,7 +12,8 @@ def test_a_tie_for_first_place_rejects():
 
 
 def test_a_doubtful_choice_rejects():
-    assert decide(np.log([[0.9, 0.1], [0.3, 0.7]]), reject=0.8).tolist() == [0, REJECTED]
+    scores = np.log([[0.9, 0.1], [0.3, 0.7]])
+    assert confident(decide(scores), scores, 0.8).tolist() == [0, REJECTED]
 
 
 def best_path(scores, transitions):
@@ -36,5 +37,5 @@ def test_a_fitted_smoother_removes_flicker_and_keeps_boundaries():
     classes = np.tile(np.repeat([0, 1], 20), 10)
     heard = np.where(np.arange(400) % 20 == 10, 1 - classes, classes)
     scores, recording = np.log(np.where(np.eye(2)[heard], 0.9, 0.1)), np.zeros(400, int)
-    smoother = fit_smoother(scores, classes, recording, probabilistic=True)
+    smoother = fit_smoother(scores, classes, recording, True, np.ones(scores.shape[1]))
     assert np.array_equal(smoother.path(scores, recording), classes)

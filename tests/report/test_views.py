@@ -19,6 +19,7 @@ WHY = Explanation(
     winner="a",
     runner_up="b",
     overruled=None,
+    overruled_by=None,
     scores={"a": 20, "b": 0},
     probabilities=None,
     frames=1,

@@ -1,7 +1,10 @@
 """Audio files: checking them, and reading any stretch as one channel at the analysis rate."""
 
+import io
 import math
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +21,9 @@ EXTENSIONS = {
 }
 # Programs that write to a pipe cannot know the length, and claim about 2 or 4 GB.
 _UNKNOWN_LENGTH = 0x7F000000
+_BLOCK = 1 << 18
+# An MP3's estimated length may fall short by this many seconds: about two of its frames.
+_MP3_SLACK = 0.08
 
 
 class ChannelsDiffer(RulesysError):
@@ -80,7 +86,11 @@ class Audio:
 
 def _decoded(path: Path, first: int, stop: int) -> Array:
     with soundfile.SoundFile(path) as sound:
-        sound.seek(first)
+        if sound.seekable():
+            sound.seek(first)
+        else:  # GSM and some ADPCM codings can only be decoded from the start.
+            for done in range(0, first, _BLOCK):
+                sound.read(min(_BLOCK, first - done), "int16")
         # NumPy scales 16-bit samples several times faster than libsndfile does.
         stored, scale = ("int16", 2.0**-15) if sound.subtype == "PCM_16" else ("float32", 1.0)
         return sound.read(stop - first, stored, always_2d=True) * np.float32(scale)
@@ -94,8 +104,18 @@ def _resampled(samples: Array, old: int, new: int) -> Array:
     return soxr.resample(np.pad(samples, margin, mode="edge"), old, new)[first : first + count]
 
 
+def check_name(path: Path) -> None:
+    """Refuse a path whose bytes are not text, as old archives leave on Linux."""
+    whole = os.fsencode(path.absolute())
+    shown = whole.decode(errors="backslashreplace")
+    if shown.encode() != whole:
+        remedy = "Rename the file or folder; `convmv -r -f latin1 -t utf8` renames many."
+        raise RulesysError("this path is not valid UTF-8", shown, remedy)
+
+
 def inspect(path: Path, channel: int | str | None = None) -> Audio:
     """Check a file without decoding all of it. `channel` counts from 1, or is "mix"."""
+    check_name(path)
     try:
         with soundfile.SoundFile(path) as sound:
             _check_whole(path, sound)
@@ -106,7 +126,8 @@ def inspect(path: Path, channel: int | str | None = None) -> Audio:
                 remedy = "They may be two speakers. Set data.channel (or --channel) to 1, 2 or mix."
                 raise ChannelsDiffer(f"its {sound.channels} channels differ", path, remedy)
             chosen = channel - 1 if isinstance(channel, int) and sound.channels > 1 else None
-            return Audio(path, sound.samplerate, sound.frames, chosen)
+            length = _mp3_length(path) if sound.format == "MP3" else sound.frames
+            return Audio(path, sound.samplerate, length, chosen)
     except soundfile.SoundFileError as error:
         raise _unreadable(path, error) from None
 
@@ -114,23 +135,73 @@ def inspect(path: Path, channel: int | str | None = None) -> Audio:
 def _check_whole(path: Path, sound: soundfile.SoundFile) -> None:
     if not sound.frames:
         raise RulesysError("the file holds no samples", path, "Export it again.")
-    claim = re.search(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info, re.M)
+    claim = re.search(
+        r"^\s*(?:data|SSND|riff|Data Size) +: (\d+) \(should be (\d+)\)", sound.extra_info, re.M
+    )
     cut = claim and int(claim[2]) + 1 < int(claim[1]) < _UNKNOWN_LENGTH
     if sound.format == "NIST" and (count := re.search(rb"sample_count -i (\d+)", _header(path))):
         cut = int(count[1]) > sound.frames
+    if sound.format == "RF64":
+        cut = int.from_bytes(_header(path)[20:28], "little") > path.stat().st_size + 1
     if sound.format == "FLAC":
         sound.seek(sound.frames - 1)
         cut = not len(sound.read(1))
     if cut:
-        remedy = "Copy or export it again."
-        raise RulesysError("the file is cut off: it is shorter than its header says", path, remedy)
+        raise _cut_off(path)
+
+
+def _cut_off(path: Path) -> RulesysError:
+    remedy = "Copy or export it again."
+    return RulesysError("the file is cut off: it is shorter than its header says", path, remedy)
+
+
+def _mp3_length(path: Path) -> int:
+    """Unless a Xing header states it, libsndfile estimates the length, and reads no further."""
+    with path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        sound.seek(sound.frames - 1)
+        if len(sound.read(1)):
+            if _seconds_in(file.read()) > _MP3_SLACK:
+                message = "this MP3 does not state its true length, so only a part can be read"
+                raise RulesysError(message, path, "Convert it to WAV or FLAC.")
+            return sound.frames
+    if _has_xing_header(path):
+        raise _cut_off(path)
+    with soundfile.SoundFile(path) as sound:
+        return sum(map(len, _blocks(sound)))
+
+
+def _seconds_in(rest: bytes) -> float:
+    """How much audio the bytes left in an MP3 file hold. Tags hold none."""
+    if not rest.startswith((b"\xff", b"ID3")):
+        # Files joined end to end have the first one's closing tag in between.
+        return _seconds_in(rest[128:]) if rest.startswith(b"TAG") else 0.0
+    try:
+        return soundfile.info(io.BytesIO(rest)).duration
+    except soundfile.SoundFileError:
+        return 0.0
+
+
+def _has_xing_header(path: Path) -> bool:
+    """It is in the first frame, after any ID3 tag, whose size has seven bits to a byte."""
+    with path.open("rb") as file:
+        tag = file.read(10)
+        size = sum(byte << 7 * at for at, byte in enumerate(reversed(tag[6:])))
+        file.seek(10 + size if tag.startswith(b"ID3") else 0)
+        return bool(re.search(b"Xing|Info", file.read(44)))
+
+
+def _blocks(sound: soundfile.SoundFile) -> Iterator[Array]:
+    """To the true end of the samples. `SoundFile.blocks` would go on to the stated one."""
+    while len(block := sound.read(_BLOCK, "float32", always_2d=True)):
+        yield block
 
 
 def _channels_differ(sound: soundfile.SoundFile) -> bool:
     """Whether two channels that both carry sound correlate at less than 0.9."""
-    sound.seek(0)
+    if sound.seekable():
+        sound.seek(0)
     products = np.zeros((sound.channels, sound.channels))
-    for block in sound.blocks(1 << 18, dtype="float32"):
+    for block in _blocks(sound):
         block = block - block.mean(axis=0)
         products += block.T @ block
     power = products.diagonal()

@@ -1,6 +1,6 @@
 """Tables that describe recordings: one of labels, and one of speakers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -13,6 +13,7 @@ from rulesys.corpus.segments import LABELS, TIMES, Segment, segment
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.cells import typed
+from rulesys.corpus.tables.sheets import Sheet
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.examples.columns import Column
 
@@ -58,7 +59,8 @@ class LabelTable:
 
     def _segment(self, row: int, rate: int, fields: Mapping[str, str | None]) -> Segment:
         scale = {"s": 1, "ms": 1000, "samples": rate}[self.labels.unit]
-        start, end, *point = (values[row] / scale for values in self.times.values())
+        shift = (self.labels.shift or 0) / 1000
+        start, end, *point = (values[row] / scale + shift for values in self.times.values())
         if not start <= end or np.isnan(point).any():
             message = "this segment lacks a time, or ends before it starts"
             raise RulesysError(message, self.sheet.place(row), "Correct the row, or delete it.")
@@ -89,22 +91,7 @@ def join_speakers(
     """The other columns of a speakers table, as fields."""
     sheet = read_sheet(path)
     key = sheet.name("speaker", "data.speakers")
-    rows: dict[str, int] = {}
-    for row, speaker in enumerate(sheet.cells[key]):
-        first = rows.setdefault(speaker, row)
-        if any(cells[row] != cells[first] for cells in sheet.cells.values()):
-            message = f'speaker "{speaker}" is also on line {sheet.lines[first]}, with other values'
-            raise RulesysError(message, sheet.place(row), "Keep one row for each speaker.")
-    speakers = fields["speaker"].symbols or ()
-    found = [_row_of(speaker, rows) for speaker in speakers]
-    absent = [speaker for speaker, row in zip(speakers, found, strict=True) if row < 0]
-    unused = [speaker for speaker, row in rows.items() if row not in found]
-    if len(absent) == len(speakers):
-        remedy = f"The corpus has {listing(speakers, 5)}; the table has {listing(rows, 5)}."
-        raise RulesysError("no row matches a speaker of the corpus", path, remedy)
-    notes += [f"{path.name} has no row for {listing(absent, 5)}."] if absent else []
-    notes += [f"{path.name} lists {listing(unused, 5)}, with no data."] if unused else []
-    notes += [f"{path.name} repeats rows."] if len(rows) < len(sheet.lines) else []
+    found = _speakers_rows(sheet, key, fields["speaker"].symbols or (), notes)
     for name in sheet.cells:
         if name in (*TIMES, *LABELS, "recording"):
             raise RulesysError(f'"{name}" is a built-in field', path, "Rename the column.")
@@ -117,6 +104,31 @@ def join_speakers(
         for name, column in columns.items()
         if name != key
     }
+
+
+def _speakers_rows(sheet: Sheet, key: str, speakers: Sequence[str], notes: list[str]) -> list[int]:
+    """Each speaker's row, or -1, with notes on those that do not pair off."""
+    rows, name = _first_rows(sheet, key), sheet.path.name
+    found = [_row_of(speaker, rows) for speaker in speakers]
+    absent = [speaker for speaker, row in zip(speakers, found, strict=True) if row < 0]
+    unused = [speaker for speaker, row in rows.items() if row not in found]
+    if len(absent) == len(speakers):
+        remedy = f"The corpus has {listing(speakers, 5)}; the table has {listing(rows, 5)}."
+        raise RulesysError("no row matches a speaker of the corpus", sheet.path, remedy)
+    notes += [f"{name} has no row for {listing(absent, 5)}."] if absent else []
+    notes += [f"{name} lists {listing(unused, 5)}, with no data."] if unused else []
+    notes += [f"{name} repeats rows."] if len(rows) < len(sheet.lines) else []
+    return found
+
+
+def _first_rows(sheet: Sheet, key: str) -> dict[str, int]:
+    rows: dict[str, int] = {}
+    for row, speaker in enumerate(sheet.cells[key]):
+        first = rows.setdefault(speaker, row)
+        if any(cells[row] != cells[first] for cells in sheet.cells.values()):
+            message = f'speaker "{speaker}" is also on line {sheet.lines[first]}, with other values'
+            raise RulesysError(message, sheet.place(row), "Keep one row for each speaker.")
+    return rows
 
 
 def _row_of(speaker: str, rows: Mapping[str, int]) -> int:

@@ -3,12 +3,15 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from rulesys.corpus import annotations, audio
+from rulesys.corpus.annotations import kaldi
+from rulesys.corpus.patterns import matching
 from rulesys.corpus.settings import Labels
-from rulesys.errors import RulesysError, suggest
+from rulesys.errors import RulesysError, listing, suggest
 
 
 def files_under(root: Path) -> list[Path]:
@@ -36,6 +39,8 @@ def find_audio(root: Path, glob: str | None) -> dict[str, Path]:
     if not found:
         message = f'no file matches "{glob}"' if glob else "there is no audio in this folder"
         raise RulesysError(message, root, "Check the folder and data.audio.")
+    for path in found.values():
+        audio.check_name(path)
     return found
 
 
@@ -58,13 +63,34 @@ def name_of(path: Path, root: Path) -> str:
 
 def path_fields(name: str, pattern: str | None) -> dict[str, str | None] | None:
     """The named groups of `data.fields` in a path; None where the pattern is not found."""
-    match = re.search(pattern or "", name, re.IGNORECASE)
-    if match is None:
-        return None
+    return fields_of_paths([name], pattern)[0]
+
+
+def fields_of_paths(
+    names: Collection[str], pattern: str | None
+) -> list[dict[str, str | None] | None]:
+    """`path_fields` for many paths, under one limit on the pattern's time."""
+    search = partial(matching, pattern or "", setting="data.fields", whole=False)
+    matches = search(names, ignore_case=True)
     # A path in capitals, as on TIMIT's disc, gives the same fields as its lower-case copy.
-    if match[0].isupper() and not re.search(pattern or "", name):
-        match = re.search(pattern or "", name.lower(), re.IGNORECASE) or match
-    return dict(match.groupdict())
+    capitals = [match.string for match in matches if match and match[0].isupper()]
+    capitals = [name for name, exact in zip(capitals, search(capitals), strict=True) if not exact]
+    lowered = search([name.lower() for name in capitals], ignore_case=True)
+    preferred = dict(zip(capitals, lowered, strict=True))
+    return [dict((preferred.get(m.string) or m).groupdict()) if m else None for m in matches]
+
+
+def kaldi_labels(root: Path) -> Labels | None:
+    """The settings that read a Kaldi data folder at or below the root, if there is one."""
+    folders = [path.parent for path in files_under(root) if path.name == "wav.scp"]
+    texts = [folder / "text" for folder in folders if (folder / "text").is_file()]
+    if len(texts) > 1:
+        remedy = f"Set data.labels.path to one of: {listing(name_of(t, root) for t in texts)}."
+        raise RulesysError("there are several Kaldi data folders", root, remedy)
+    if not texts:
+        return None
+    tier = (kaldi.SPEAKER_TIER,) if texts[0].with_name("utt2spk").is_file() else ()
+    return Labels(path=name_of(texts[0], root), format="kaldi", tier=tier)
 
 
 class Finder:

@@ -16,8 +16,14 @@ _ARPABET_CONSONANTS = _set(
 _TIMIT_ONLY = _set("h# epi bcl dcl gcl pcl tcl kcl")
 _ARPABET = _ARPABET_VOWELS | _ARPABET_CONSONANTS | _TIMIT_ONLY
 _VOWEL_LETTERS = "aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿᴀᴇᴜɿʅ" + "AEIOUYVQ@{}&236789"
-_VOWEL = re.compile(f"[{re.escape(_VOWEL_LETTERS)}]{{1,3}}[jwɹr]?")
+# X-SAMPA makes further vowels with a backslash, and r-coloured ones with a backtick.
+_VOWEL = re.compile(rf"(?:[{re.escape(_VOWEL_LETTERS)}][\\`]?){{1,3}}[jwɹr]?")
 PAUSES = {""} | _set("sil sp spn pau h# # _ silb sile <p:> <sil> <eps> epi")
+# Transcribers put what is not speech in brackets. Square ones may also hold a phone, as in [i].
+_MARK = re.compile(
+    r"<.+>|\{[A-Z_]{2,}\}|\{[a-z_]{2,}\}|\[(?i:[a-z_-]{4,}|sil|spn|unk)\]|\+.+\+|[+*]"
+)
+_WORD_IN_CAPITALS = re.compile(r"[A-Z]{4,}(?:_[BIES])?")
 
 
 def without_digits(label: str) -> str:
@@ -33,17 +39,32 @@ def stress(label: str) -> str | None:
 def base(label: str) -> str:
     """A label without diacritics, length, tone and stress marks, or a word-position suffix."""
     letters = unicodedata.normalize("NFD", re.sub(r"(?<=.)_\w{1,2}$", "", label))
+    # SPPAS writes A/ and O/ for vowels whose height or backness is left open.
+    letters = re.sub(r"^([^/]+)/$", r"\1", letters)
     kept = (c for c in letters if unicodedata.category(c) not in ("Mn", "Lm", "Sk", "No"))
     return without_digits("".join(c for c in kept if c not in ":~'\"%")) or label
 
 
+def spoken(labels: Collection[str]) -> set[str]:
+    """A corpus's labels without its pauses and its marks for noise, laughter and the like."""
+    said = {
+        label
+        for label in labels
+        if re.sub(r"(?<=.)_[BIES]$", "", label).lower() not in PAUSES and not _MARK.fullmatch(label)
+    }
+    # Among phones, a word in capitals (VOCNOISE) is a mark. Among words (DRESS, TRAP) it is not.
+    words = {label for label in said if _WORD_IN_CAPITALS.fullmatch(label)}
+    short = sum(len(base(label)) <= 2 for label in said)
+    return said - words if short > len(said) / 2 else said
+
+
 def alphabet(labels: Collection[str]) -> str:
     """Which of timit, arpabet, sampa and ipa a corpus's labels are most like."""
-    spoken = {label for label in labels if label.lower() not in PAUSES}
-    bases = {base(label).lower() for label in spoken}
+    said = spoken(labels)
+    bases = {base(label).lower() for label in said}
     if bases & _ARPABET_VOWELS - {"aa"} and len(bases & _ARPABET) >= 0.7 * len(bases):
         return "timit" if bases & _TIMIT_ONLY else "arpabet"
-    return "sampa" if all(label.isascii() for label in spoken) else "ipa"
+    return "sampa" if all(label.isascii() for label in said) else "ipa"
 
 
 def vowels(labels: Collection[str]) -> set[str]:
@@ -54,6 +75,8 @@ def vowels(labels: Collection[str]) -> set[str]:
         symbol = base(label)
         if symbol.lower() in _ARPABET and (arpabet or len(symbol) > 1):
             return symbol.lower() in _ARPABET_VOWELS
+        if arpabet and symbol.endswith("n") and symbol[:-1] in _ARPABET_VOWELS:
+            return True  # Buckeye's nasalised vowels.
         return bool(_VOWEL.fullmatch(symbol)) and "\u032f" not in label[:2]
 
-    return {label for label in labels if is_vowel(label)}
+    return {label for label in spoken(labels) if is_vowel(label)}

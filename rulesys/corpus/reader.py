@@ -7,9 +7,11 @@ from pathlib import Path, PurePosixPath
 from rulesys.corpus import audio
 from rulesys.corpus.annotations import read_tiers
 from rulesys.corpus.annotations.choice import choose
-from rulesys.corpus.annotations.tiers import Subject
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
+from rulesys.corpus.annotations.timing import OVERHANG, on_audio_clock
 from rulesys.corpus.joins import LabelTable, join_speakers
-from rulesys.corpus.paths import Finder, path_fields
+from rulesys.corpus.paths import Finder, fields_of_paths
+from rulesys.corpus.positions import split_positions
 from rulesys.corpus.segments import (
     TIMES,
     Corpus,
@@ -23,11 +25,17 @@ from rulesys.corpus.segments import (
 )
 from rulesys.corpus.settings import Data, Labels
 from rulesys.errors import RulesysError, listing, raise_all, suggest
+from rulesys.examples.columns import Column
 
-# A label may end this many ms after its audio: aligners round to whole frames.
-OVERHANG = 25
 NO_LABELS = "recordings without labels"
 SKIP = "To go on without bad files, set data.skip_bad_files: true (predict: --skip-bad-files)."
+PRESERVED_TIMES = "TextGrids that keep the times of a longer recording were moved to start at 0."
+MP3_DELAY = (
+    "Praat shows an MP3's sounds some 35 to 70 ms later than rulesys and most programs do. If "
+    "these TextGrids were made on the MP3s in Praat, save the audio from Praat as WAV, or move "
+    "the labels with data.labels.shift, such as -50 ms."
+)
+POSITIONS = "Kaldi's suffixes _B, _I, _E and _S were moved from the labels to the field position."
 
 
 @dataclass(frozen=True)
@@ -46,9 +54,10 @@ def read_recordings(data: Data, files: list[File], frames: bool, labelled: bool 
     """With `frames`, gaps become blank segments. Unless `labelled`, a file is one blank segment."""
     reader = _Reader(data, data.labels or Labels(), frames, labelled)
     parts, problems = [], []
-    for file in files:
+    matches = fields_of_paths([file.name for file in files], data.fields)
+    for file, matched in zip(files, matches, strict=True):
         try:
-            parts += reader.read(file)
+            parts += reader.read(file, matched)
         except RulesysError as error:
             problems.append(error)
     if problems and not (data.skip_bad_files and parts):
@@ -78,8 +87,9 @@ class _Reader:
     def __post_init__(self) -> None:
         self.finder = Finder(self.labels)
 
-    def read(self, file: File) -> list[tuple[Recording, list[Segment]]]:
-        matched = path_fields(file.name, self.data.fields)
+    def read(
+        self, file: File, matched: dict[str, str | None] | None
+    ) -> list[tuple[Recording, list[Segment]]]:
         if matched is None:
             self.left_out["recordings whose path does not match data.fields"] += 1
             return []
@@ -91,17 +101,27 @@ class _Reader:
         sound = file.samples or audio.inspect(file.path, self.data.channel)
         parts = []
         for speaker, segments in self._segments(file, sound, known):
-            inside = [s for s in segments if s["end"] <= sound.duration + OVERHANG]
-            late = (s for s in segments if s["end"] > sound.duration + OVERHANG and s["label"])
-            self.left_out["labels past the end of the audio"] += sum(1 for _ in late)
-            if self.frames:
-                begun = [s for s in segments if s["start"] < sound.duration]
-                inside = with_gaps_filled(begun, sound.duration)
+            inside = self._inside(segments, sound.duration)
             own = {**known, **({"speaker": speaker} if speaker else {})}
             parts += [(Recording(file.name, sound, own), inside)] if inside else []
         if self.frames and len(parts) > 1:
             unlabel_others_turns([segments for _, segments in parts])
         return parts
+
+    def _inside(self, segments: list[Segment], duration: float) -> list[Segment]:
+        """The segments that lie within the audio; for frames, those that reach into it."""
+        inside = []
+        for each in segments:
+            if each["end"] > duration + OVERHANG:
+                self.left_out["labels past the end of the audio"] += bool(each["label"])
+            elif each["start"] < -OVERHANG:
+                self.left_out["labels before the start of the audio"] += bool(each["label"])
+            else:
+                inside.append(each)
+        if self.frames:
+            reaching = [each for each in segments if each["start"] < duration and each["end"] > 0]
+            return with_gaps_filled(reaching, duration)
+        return inside
 
     def _segments(
         self, file: File, sound: audio.Audio, fields: dict[str, str | None]
@@ -115,7 +135,7 @@ class _Reader:
             segments = self._table(file.root).segments(file.name, sound.rate, fields)
             found = [(None, segments)] if segments else []
         elif path := file.annotation or self.finder.annotation(file.path, file.root, fields):
-            tiers = read_tiers(path, Subject(file.path.stem, sound.rate), self.labels.format)
+            tiers = self._tiers(path, file, sound)
             tracks = choose(tiers, self.labels.tier, path) if tiers else []
             found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in tracks]
             if any(speaker for speaker, _ in found):
@@ -124,6 +144,20 @@ class _Reader:
             return [(None, [whole | {"label": "recording"}])]
         self.left_out[NO_LABELS] += not found
         return found
+
+    def _tiers(self, path: Path, file: File, sound: audio.Audio) -> list[Tier]:
+        written = read_tiers(path, AnnotatedAudio(file.path.stem, sound.rate), self.labels.format)
+        tiers = on_audio_clock(written, sound.duration, self.labels.shift, path)
+        if self.labels.shift is None:
+            if tiers != written:
+                self._note(PRESERVED_TIMES)
+            if file.path.suffix.lower() == ".mp3" and any(tier.domain for tier in written):
+                self._note(MP3_DELAY)
+        return tiers
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
     def _table(self, root: Path) -> LabelTable:
         if root not in self.tables:
@@ -145,17 +179,15 @@ class _Reader:
             raise RulesysError(f"no recording can be used: {reasons}", files[0].root, remedy)
         tables = [table for table in self.tables.values() if isinstance(table, LabelTable)]
         self.left_out["label rows without audio"] += sum(table.unclaimed() for table in tables)
+        if self.labelled and self.labels.shift:
+            self._note(f"Labels were moved by {self.labels.shift:g} ms (data.labels.shift).")
+        if split_positions([each for _, segments in parts for each in segments], self.data):
+            self._note(POSITIONS)
         fields, owner = assemble(parts)
         own = {name for recording, _ in parts for name in recording.fields}
         annotated = frozenset({*fields, "label"} - (own - {"label"}) - set(TIMES))
         if self.data.speaker:
-            if self.data.speaker not in fields:
-                message = f'data.speaker names no field: "{self.data.speaker}"'
-                raise RulesysError(message, remedy=suggest(self.data.speaker, fields))
-            fields["speaker"], self.speaker_rule = (
-                fields[self.data.speaker],
-                f"from {self.data.speaker}",
-            )
+            self._take_speaker(fields, self.data.speaker)
         elif any("speaker" in segments[0] for _, segments in parts):
             self.speaker_rule = "from the labels"
         if self.data.speakers:
@@ -173,6 +205,12 @@ class _Reader:
             left_out=+self.left_out,
             notes=self.notes,
         )
+
+    def _take_speaker(self, fields: dict[str, Column], name: str) -> None:
+        if name not in fields:
+            message = f'data.speaker names no field: "{name}"'
+            raise RulesysError(message, remedy=suggest(name, fields))
+        fields["speaker"], self.speaker_rule = fields[name], f"from {name}"
 
     def _note_rates(self, recordings: tuple[Recording, ...]) -> None:
         rates = Counter({r.name: r.audio.rate for r in recordings}.values())

@@ -21,9 +21,18 @@ def _hertz(value: Any) -> float:
     return round(read_quantity(value, "Hz", True), 0)
 
 
+def _signed_milliseconds(value: Any) -> float:
+    if isinstance(value, float):
+        return value
+    written = str(value).strip()
+    size = read_quantity(written[1:] if written.startswith(tuple("+-−")) else written, "ms")
+    return -size if written.startswith(tuple("-−")) else size
+
+
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Rate = Annotated[int, Interval(ge=2000, le=192_000), BeforeValidator(_hertz)]
+Shift = Annotated[float, Interval(ge=-1e9, le=1e9), BeforeValidator(_signed_milliseconds)]
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ class Labels:
     point: str | None = None
     unit: Literal["s", "ms", "samples"] = "s"
     label: str = "label"
+    shift: Shift | None = None
 
 
 @dataclass(frozen=True)

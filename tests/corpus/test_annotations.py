@@ -6,7 +6,7 @@ from parselmouth.praat import call
 
 from rulesys.corpus.annotations import read_tiers, textgrid
 from rulesys.corpus.annotations.choice import choose
-from rulesys.corpus.annotations.tiers import Subject, Tier
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.errors import RulesysError
 
 SHORT = """File type = "ooTextFile"
@@ -96,7 +96,7 @@ LINE_FORMATS = [
 
 
 def contents(path, stem="one"):
-    tiers = read_tiers(path, Subject(stem, 8000))
+    tiers = read_tiers(path, AnnotatedAudio(stem, 8000))
     return {
         t.name: [(round(a, 7), round(b, 7), label) for a, b, label in t.intervals] for t in tiers
     }
@@ -217,7 +217,7 @@ def test_real_textgrids_agree_with_praat(data):
     paths = sorted((data / "annotations").rglob("*.TextGrid"))
     assert len(paths) >= 17
     for path in paths:
-        assert read_tiers(path, Subject(path.stem, 16000)) == by_praat(path), path
+        assert read_tiers(path, AnnotatedAudio(path.stem, 16000)) == by_praat(path), path
 
 
 @pytest.mark.parametrize(
@@ -260,7 +260,7 @@ def test_any_annotation_gives_tiers_or_an_error(tmp_path, sample, edits, tail):
     path = tmp_path / f"one.{extension}"
     path.write_bytes(text.encode() + tail)
     try:
-        tracks = choose(read_tiers(path, Subject("one", 8000)), ["1"], path)
+        tracks = choose(read_tiers(path, AnnotatedAudio("one", 8000)), ["1"], path)
     except RulesysError as error:
         assert error.remedy
     else:

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rulesys.corpus.annotations.tiers import Subject, Tier, is_time, lines_of, times
+from rulesys.corpus.annotations import elan_text
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, is_time, lines_of, times
 from rulesys.errors import RulesysError
 
 
-def read(path: Path, subject: Subject) -> list[Tier]:
+def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     # A line that opens with a backslash gives the frequency range of the label above it.
     lines = [(line, place) for line, place in lines_of(path) if line[0] != "\\"]
     rows = [(line.split("\t"), place) for line, place in lines]
+    if elan_text.fits([cells for cells, _ in rows]):
+        return elan_text.read(path, audio)
     if rows and all(len(cells) == 1 for cells, _ in rows):
         rows = [(line.split(maxsplit=2), place) for line, place in lines]
         # TIMIT's transcripts are one line that begins with two sample numbers.

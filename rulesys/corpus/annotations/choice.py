@@ -14,7 +14,7 @@ ROUNDING = 0.00101
 
 
 @dataclass(frozen=True)
-class Track:
+class SpeakerTiers:
     """One speaker's labels in one recording; `others` are further tiers, by field name."""
 
     tier: Tier
@@ -22,7 +22,10 @@ class Track:
     speaker: str | None = None
 
 
-def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[Track]:
+Track = SpeakerTiers
+
+
+def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[SpeakerTiers]:
     """The first alternative that the file has: a name, a number, or a name with {speaker}."""
     found = f"It has: {listing(f'{at} ({tier.name})' for at, tier in enumerate(tiers, 1))}."
     remedy = f"{found} Set data.labels.tier to a name or a number."
@@ -34,18 +37,18 @@ def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[Track]:
             raise RulesysError(f'several tiers are named "{name}"', path, remedy)
         if matches:
             return [
-                _track(tier, tiers, who, path)
+                _with_others(tier, tiers, who, path)
                 for (tier, _), who in zip(matches, speakers, strict=True)
             ]
         if name.isdecimal() and 1 <= int(name) <= len(tiers):
-            return [_track(tiers[int(name) - 1], tiers, None, path)]
+            return [_with_others(tiers[int(name) - 1], tiers, None, path)]
     message = (
         f"there is no tier {' or '.join(wanted)}" if wanted else "which tier holds the labels?"
     )
     raise RulesysError(message, path, remedy)
 
 
-def _track(tier: Tier, tiers: list[Tier], speaker: str | None, path: Path) -> Track:
+def _with_others(tier: Tier, tiers: list[Tier], speaker: str | None, path: Path) -> SpeakerTiers:
     check_order(tier, path)
     others: dict[str, Tier] = {}
     for other in tiers:
@@ -56,7 +59,7 @@ def _track(tier: Tier, tiers: list[Tier], speaker: str | None, path: Path) -> Tr
             for alias in (name, name.lower(), re.sub(r"(?<=[^s])s$", "", name.lower())):
                 if own or alias not in others:
                     others[alias] = other
-    return Track(tier, others, speaker)
+    return SpeakerTiers(tier, others, speaker)
 
 
 def _without_speaker(name: str, speaker: str) -> str | None:

@@ -3,17 +3,17 @@
 from functools import lru_cache
 from pathlib import Path
 
-from rulesys.corpus.annotations.tiers import Subject, Tier, lines_of, times
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, lines_of, times
 
 # Starts and durations are each rounded to 10 ms, so neighbours can overlap by that much.
 _ROUNDING = 0.0101
 
 
-def read(path: Path, subject: Subject) -> list[Tier]:
+def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     recordings = _recordings(path, path.stat().st_ctime_ns, path.stat().st_size)
-    if len(recordings) == 1 and path.stem == subject.stem:
+    if len(recordings) == 1 and path.stem == audio.stem:
         return next(iter(recordings.values()))
-    return recordings.get(subject.stem, [])
+    return recordings.get(audio.stem, [])
 
 
 @lru_cache(maxsize=2)

@@ -1,19 +1,15 @@
 """Praat TextGrids: long, short and chronological text files."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from rulesys.corpus.annotations.tiers import Subject, Tier
-from rulesys.errors import Place, RulesysError
+from rulesys.corpus.annotations import trigraphs
+from rulesys.corpus.annotations.praat import Tokens
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
+from rulesys.errors import RulesysError
 from rulesys.files import read_bytes, read_text
-
-# As for Praat, only quoted strings and free-standing numbers count; the rest is commentary.
-_TOKEN = re.compile(
-    r'"([^"]*(?:""[^"]*)*)"|![^\n]*|\[[^\]\n"]{0,20}\]'
-    r"|(?<![^\s=])([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)(?![^\s!])"
-)
 
 
 class _Draft(NamedTuple):
@@ -29,31 +25,7 @@ class _Draft(NamedTuple):
         return Tier.of(self.name, self.items or blank)
 
 
-class _Tokens:
-    def __init__(self, path: Path) -> None:
-        self.path, self.source = path, read_text(path)
-        self.left = [match for match in _TOKEN.finditer(self.source) if match.lastindex][::-1]
-        self.position = 0
-
-    def fault(self, message: str) -> RulesysError:
-        place = Place(str(self.path), self.source.count("\n", 0, self.position) + 1)
-        return RulesysError(message, place, "Open it in Praat and save it as a text file.")
-
-    def _next(self, group: int, wanted: str) -> str:
-        if not self.left:
-            raise self.fault(f"the TextGrid is cut off: {wanted} should follow")
-        match = self.left.pop()
-        self.position = match.start()
-        if match.lastindex != group:
-            raise self.fault(f"expected {wanted} in this TextGrid, not {match[0][:30]}")
-        return match[group]
-
-    def text(self) -> str:
-        return self._next(1, "text in quotes").replace('""', '"')
-
-    def number(self) -> float:
-        return max(-1e15, min(float(self._next(2, "a number")), 1e15))
-
+class _Tokens(Tokens):
     def header(self) -> _Draft:
         kind = self.text()
         if kind not in ("IntervalTier", "TextTier"):
@@ -65,37 +37,37 @@ class _Tokens:
         return start, self.number() if is_interval else start, self.text()
 
 
-def read(path: Path, subject: Subject) -> list[Tier]:
+def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     if read_bytes(path).startswith(b"ooBinaryFile"):
         raise RulesysError("this TextGrid is binary", path, "Save it from Praat as a text file.")
-    tokens = _Tokens(path)
+    tokens = _Tokens(path, read_text(path), "TextGrid")
     kind = tokens.text() if tokens.left else ""
     chronological = kind.startswith("Praat chronological")
     if not chronological and not (kind.startswith("ooTextFile") and tokens.text() == "TextGrid"):
         raise tokens.fault("this is not a TextGrid")
-    _, _, count = tokens.number(), tokens.number(), int(tokens.number()) if tokens.left else 0
+    domain = tokens.number(), tokens.number()
+    count = int(tokens.number()) if tokens.left else 0
     tiers = []
     for _ in range(count):
         tier = tokens.header()
         size = 0 if chronological else int(tokens.number())
         tier.items.extend(tokens.item(tier.is_interval) for _ in range(size))
         tiers.append(tier)
-    while tokens.left:
-        if not chronological:
-            raise tokens.fault("the TextGrid goes on past the size that it states")
+    while chronological and tokens.left:
         number = int(tokens.number())
         if not 1 <= number <= len(tiers):
             raise tokens.fault(f"there is no tier {number}")
         tier = tiers[number - 1]
         tier.items.append(tokens.item(tier.is_interval))
-    return [tier.finished() for tier in tiers]
+    tokens.end()
+    return [replace(tier.finished(), domain=domain) for tier in tiers]
 
 
 def written(tiers: Sequence[Tier], duration: float) -> str:
     """A long TextGrid. Gaps become blank intervals; a tier of points is a point tier."""
 
     def quoted(text: str) -> str:
-        return '"' + text.replace('"', '""') + '"'
+        return '"' + trigraphs.escaped(text).replace('"', '""') + '"'
 
     duration = max([duration, *(tier.intervals[-1].end for tier in tiers if tier.intervals)])
     extent = ["xmin = 0", f"xmax = {duration!r}"]

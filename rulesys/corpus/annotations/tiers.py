@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,20 +22,33 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class Tier:
+    """`domain` is the start and end of the whole annotation, where the format states them."""
+
     name: str
     intervals: tuple[Interval, ...]
+    domain: tuple[float, float] | None = field(default=None, compare=False)
 
     @staticmethod
     def of(name: str, intervals: Iterable[tuple[float, float, str]]) -> "Tier":
         tidied = (Interval(start + 0.0, end + 0.0, tidy(label)) for start, end, label in intervals)
         return Tier(tidy(name), tuple(sorted(tidied, key=lambda interval: interval[:2])))
 
+    def moved(self, seconds: float) -> "Tier":
+        intervals = (
+            (round(start + seconds, 9), round(end + seconds, 9), label)
+            for start, end, label in self.intervals
+        )
+        return Tier.of(self.name, intervals)
 
-class Subject(NamedTuple):
+
+class AnnotatedAudio(NamedTuple):
     """The recording that is annotated: its file's stem and own sample rate."""
 
     stem: str
     rate: int
+
+
+Subject = AnnotatedAudio
 
 
 def tidy(label: str) -> str:

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from rulesys.corpus.annotations.tiers import Subject, Tier, lines_of, times
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, lines_of, times
 from rulesys.errors import RulesysError
 
 
-def read(path: Path, subject: Subject) -> list[Tier]:
+def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     """The file's tier and, for phones, the words beside them."""
     if path.suffix.lower() == ".wrd":
-        return [_tier("words", path, subject.rate)]
+        return [_tier("words", path, audio.rate)]
     words = path.with_suffix(".WRD" if path.suffix.isupper() else ".wrd")
     files = {"phones": path} | ({"words": words} if words.exists() else {})
-    return [_tier(name, file, subject.rate) for name, file in files.items()]
+    return [_tier(name, file, audio.rate) for name, file in files.items()]
 
 
 def _tier(name: str, path: Path, rate: int) -> Tier:

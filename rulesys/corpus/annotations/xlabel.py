@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from rulesys.corpus.annotations.tiers import Subject, Tier, lines_of, times
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, lines_of, times
 
 POINT_EXTENSIONS = (".tone", ".tones")
 
 
-def read(path: Path, subject: Subject) -> list[Tier]:
+def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     lines = list(lines_of(path))
     body = next((at + 1 for at, (line, _) in enumerate(lines) if line.strip() == "#"), 0)
     intervals, start = [], 0.0

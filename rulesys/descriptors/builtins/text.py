@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rulesys.corpus import phones
+from rulesys.corpus.patterns import matching
 from rulesys.descriptors.registry import builtin
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
@@ -28,7 +29,8 @@ def _valid_pattern(given: dict[str, Any]) -> Type:
 
 @builtin(_valid_pattern, context=("symbols",), of=Takes("symbol"), pattern=Option("text"))
 def matches(of: Array, *, pattern: str, symbols: tuple[str, ...]) -> Array:
-    return looked_up(of, [bool(re.fullmatch(pattern, symbol)) for symbol in symbols])
+    found = matching(pattern, symbols, "in matches()", whole=True)
+    return looked_up(of, [match is not None for match in found])
 
 
 @builtin(TRUTH, context=("symbols",), of=Takes("symbol"))

@@ -8,12 +8,13 @@ from rulesys.errors import RulesysError
 
 # The module that reads each extension. They are imported on demand: some libraries load slowly.
 FORMATS = {
-    "csv": "delimited",
-    "tsv": "delimited",
-    "txt": "delimited",
-    "dat": "delimited",
-    "table": "delimited",
-    "arff": "arff",
+    "csv": "text",
+    "tsv": "text",
+    "txt": "text",
+    "dat": "text",
+    "table": "text",
+    "tab": "text",
+    "arff": "text",
     "xlsx": "xlsx",
     "xlsm": "xlsx",
     "parquet": "parquet",
@@ -30,4 +31,4 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
         raise RulesysError("there is no such table", path, "Check the path.")
     if extension in ("xls", "ods", "numbers"):
         raise RulesysError(f"cannot read .{extension} files", path, "Save it as .xlsx or .csv.")
-    return import_module(f"{__name__}.{FORMATS.get(extension, 'delimited')}").read(path, sheet)
+    return import_module(f"{__name__}.{FORMATS.get(extension, 'text')}").read(path, sheet)

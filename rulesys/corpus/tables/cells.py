@@ -1,7 +1,8 @@
 """Typing a sheet's cells: numbers in any locale's spelling, missing values, and text."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from rulesys.errors import RulesysError
 from rulesys.examples.columns import Column
 
 MISSING_NUMBERS = {"", "?", "na", "nan", "n/a", "#n/a", "null", "--undefined--", "#div/0!", "."}
+# How many of a column's values first vote on the decimal sign, unless it has commas.
+_SAMPLE = 200
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 
@@ -55,20 +58,42 @@ def typed(
 
 def _decimal_sign(sheet: Sheet, distinct: dict[str, set[str]]) -> str:
     """The sign that more cells can only be read with. `1,234` alone leaves it open."""
-    votes, doubtful = {".": 0, ",": 0}, None
-    for name, cells in distinct.items():
-        for cell in cells if any("," in cell for cell in cells) else sorted(cells)[:200]:
-            signs = [sign for sign in ".," if _NUMBER[sign].fullmatch(cell)]
-            votes[signs[0] if signs else "."] += len(signs) == 1
-            if (grouped := _GROUPED.fullmatch(cell)) and grouped[1] == ",":
-                doubtful = min(doubtful or (name, cell), (name, cell))
-    if votes["."] or votes[","] or not doubtful:
+    votes = _votes(
+        cell
+        for cells in distinct.values()
+        for cell in (cells if any("," in cell for cell in cells) else sorted(cells)[:_SAMPLE])
+    ) or _votes(cell for cells in distinct.values() for cell in cells if "." in cell)
+    if votes:
         return "," if votes[","] > votes["."] else "."
-    if sheet.decimal is None:
-        place = sheet.place(list(sheet.cells[doubtful[0]]).index(doubtful[1]))
-        remedy = 'Set data.decimal to "," for a decimal comma, or to "." if it separates thousands.'
-        raise RulesysError(f'"{doubtful[1]}" can be read in two ways', place, remedy)
-    return sheet.decimal
+    if sheet.decimal == "," and any(len(_thousands(cells)) > 2 for cells in distinct.values()):
+        return ","
+    for name, cells in distinct.items():
+        if doubtful := _doubtful(cells, sheet.decimal):
+            row = _first(sheet.cells[name], doubtful)
+            remedy = 'Set data.decimal to "," for a decimal comma, or to "." for a decimal point.'
+            message = f'"{sheet.cells[name][row]}" can be read in two ways'
+            raise RulesysError(message, sheet.place(row), remedy)
+    return sheet.decimal or "."
+
+
+def _votes(cells: Iterable[str]) -> Counter[str]:
+    readings = ([sign for sign in ".," if _NUMBER[sign].fullmatch(cell)] for cell in cells)
+    return Counter(signs[0] for signs in readings if len(signs) == 1)
+
+
+def _doubtful(cells: set[str], usual: str | None) -> set[str]:
+    """The cells of a column whose one sign may be decimal or may separate thousands."""
+    grouped = {cell for cell in cells if _GROUPED.fullmatch(cell)}
+    commas = {cell for cell in grouped if "," in cell}
+    points = grouped - commas if usual == "," else _thousands(cells)
+    return points | commas if usual is None else points
+
+
+def _thousands(cells: set[str]) -> set[str]:
+    """Cells like 1.850 in a column that also has ones like 947, where they are hardly fractions."""
+    points = {cell for cell in cells if "." in cell and _GROUPED.fullmatch(cell)}
+    hundreds = any(re.fullmatch("[-+]?[1-9][0-9]{2}", cell) for cell in cells)
+    return points if hundreds and all(abs(float(cell)) < 100 for cell in points) else set()
 
 
 def _numbers(
@@ -77,22 +102,30 @@ def _numbers(
     """Each cell's value, or None for a column of text."""
     known = {cell for cell in cells if cell.lower() not in MISSING_NUMBERS}
     values = {cell: _value(cell, decimal) for cell in known if _NUMBER[decimal].fullmatch(cell)}
-    stray = (known - set(values)) | {
-        cell for cell, value in values.items() if not abs(value) < 1e38
-    }
-    other_sign = stray and all(
-        any(pattern.fullmatch(cell) for pattern in _NUMBER.values()) for cell in stray
-    )
-    if stray and (required or other_sign or len(values) > max(5, 3 * len(stray))):
+    stray = {cell for cell in known if not abs(values.get(cell, np.inf)) < 1e38}
+    if stray and (required or _meant_as_numbers(sheet.cells[name], set(values), stray)):
         row = _first(sheet.cells[name], stray)
         message = f'"{sheet.cells[name][row]}" is not a number, unlike the rest of column "{name}"'
         remedy = "Correct it, add it to data.missing, or list the column under data.text."
         raise RulesysError(message, sheet.place(row), remedy)
-    # Leading zeros mark an id: 01 is not 1.
-    is_id = all(cell.isdigit() for cell in values) and any(
-        re.match("0[0-9]", cell) for cell in values
-    )
-    return values if required or not (stray or is_id) else None
+    return values if required or not (stray or _are_ids(values)) else None
+
+
+def _meant_as_numbers(column: Sequence[str], numerals: set[str], stray: set[str]) -> bool:
+    """Whether the stray cells are slips, rather than categories like `5more` beside 2, 3 and 4."""
+    if all(any(pattern.fullmatch(cell) for pattern in _NUMBER.values()) for cell in stray):
+        return True
+    if len(numerals) > max(5, 3 * len(stray)):
+        return True
+    # A short table has few values, but measurements seldom repeat as categories do.
+    rows = sum(cell in numerals for cell in column)
+    slips = sum(cell in stray for cell in column)
+    return len(numerals) > max(1, rows / 2) and rows >= 2 * slips
+
+
+def _are_ids(numerals: Collection[str]) -> bool:
+    """Leading zeros mark an id: 01 is not 1."""
+    return all(map(str.isdigit, numerals)) and any(re.match("0[0-9]", cell) for cell in numerals)
 
 
 def _value(cell: str, decimal: str) -> float:

@@ -5,18 +5,19 @@ import io
 import re
 from pathlib import Path
 
+from rulesys.corpus.tables import orange
 from rulesys.corpus.tables.output import unguarded
 from rulesys.corpus.tables.sheets import Line, Sheet, sheet_of, usual_width
 from rulesys.errors import Place, RulesysError
-from rulesys.files import read_text
 
 # In order of preference: semicolons go with decimal commas, so they are tried before commas.
 _SEPARATORS = "\t;,| "
 _ALIGNED = re.compile(r'"((?:[^"]|"")*+)"(?!\S)|(\S+)')
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
-def read(path: Path, sheet: str | None) -> Sheet:
-    text = re.sub(r"\Asep=.(?=\n)", "", read_text(path)).rstrip("\x1a")
+def parse(path: Path, text: str) -> Sheet:
+    text = re.sub(r"\Asep=.(?=\n)", "", text)
     sample = "\n".join(text.split("\n", 300)[:300])
 
     def regularity(separator: str) -> float:
@@ -27,6 +28,8 @@ def read(path: Path, sheet: str | None) -> Sheet:
 
     separator = max(_SEPARATORS, key=regularity)
     lines = _split(text, separator, path, strict=True)
+    if orange.fits(path, lines):
+        return orange.sheet_of(path, lines)
     return sheet_of(path, lines, "," if separator == ";" else None)
 
 
@@ -39,9 +42,35 @@ def _aligned(text: str) -> list[Line]:
     return [(number, cells) for number, cells in enumerate(rows, 1) if cells]
 
 
+def _with_plain_quotes(text: str) -> list[Line] | None:
+    """Tab-separated lines, if a quote that opens a cell is only a sign, as for stress in X-SAMPA.
+
+    A quoted cell that did go on past a tab or a line's end would leave rows of uneven width.
+    """
+    if '"' not in text:
+        return None
+    lines = [(at, line.split("\t")) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    unclosed = (
+        at
+        for at, (_, cells) in enumerate(lines)
+        if any(cell.startswith('"') and not _QUOTED.fullmatch(cell.strip()) for cell in cells)
+    )
+    first, (width, _) = next(unclosed, None), usual_width(lines)
+    if first is None or any(len(cells) != width for _, cells in lines[max(0, first - 1) :]):
+        return None
+
+    def plain(cell: str) -> str:
+        quoted = _QUOTED.fullmatch(cell.strip())
+        return unguarded(quoted[1].replace('""', '"') if quoted else cell)
+
+    return [(number, [plain(cell) for cell in cells]) for number, cells in lines]
+
+
 def _split(text: str, separator: str, path: Path, strict: bool) -> list[Line]:
     if separator == " ":
         return _aligned(text)
+    if separator == "\t" and (plain := _with_plain_quotes(text)):
+        return plain
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
     )

@@ -21,6 +21,7 @@ class Sheet:
     """`text` names the columns that the format itself declares to be text.
 
     `decimal` is the sign to assume when the cells leave it open, if the format suggests one.
+    `target` is the column that the format itself marks as the class.
     """
 
     path: Path
@@ -28,6 +29,7 @@ class Sheet:
     lines: Sequence[int]
     text: frozenset[str] = frozenset()
     decimal: str | None = "."
+    target: str | None = None
 
     def place(self, row: int) -> Place:
         return Place(str(self.path), self.lines[row])
@@ -40,6 +42,13 @@ class Sheet:
             raise RulesysError(message, self.path, suggest(wanted, self.cells))
         return wanted if wanted in self.cells else alike[0]
 
+    def likely_target(self, usual: Sequence[str]) -> str:
+        """The column marked as the class; or one with a usual name; or the last. Never empty."""
+        filled = [name for name, cells in self.cells.items() if set(cells) - {"", "?"}]
+        # NORM heads its column "vowel/frame".
+        named = (n for word in usual for n in filled if word in n.lower().split("/"))
+        return self.target or next(named, (filled or list(self.cells))[-1])
+
 
 def usual_width(lines: list[Line]) -> tuple[int, int]:
     """The commonest number of cells in a line, and how many lines have it."""
@@ -49,26 +58,36 @@ def usual_width(lines: list[Line]) -> tuple[int, int]:
 
 def sheet_of(path: Path, lines: list[Line], decimal: str | None) -> Sheet:
     """Find the header below any title, and refuse rows that do not belong under it."""
-    lines = [(number, [tidy(cell) for cell in cells]) for number, cells in lines]
-    lines = [line for line in lines if any(line[1])]
-    if len(lines) < 2:
-        raise RulesysError("the table has no rows", path, "It needs a header and a row an example.")
-    top = _header_position(lines)
+    lines = tidied(lines, path)
+    top = _above_short_rows(lines, _header_position(lines))
     (line, header), body = lines[top], lines[top + 1 :]
     width, _ = usual_width(body)
     if width == len(header) + 1 and all(cells[-1] for _, cells in body[:50]):
         header = ["", *header]  # R writes row names without a heading.
-    for number, cells in body:
-        if len(cells) < _filled(header) or _filled(cells) > len(header):
-            message = (
-                f"this row has {len(cells)} cells, and the header on line {line} has {len(header)}"
-            )
-            remedy = "Complete the row, quote cells that hold the separator, or delete a footer."
-            raise RulesysError(message, Place(str(path), number), remedy)
-        cells += [""] * (len(header) - len(cells))
+    columns = _columns(path, (line, header), body)
     _refuse_footer(path, body, len(header))
-    columns = list(zip(*(cells[: len(header)] for _, cells in body), strict=True))
     _refuse_headless(header, columns, Place(str(path), line))
+    return _named(path, (line, header), columns, body, decimal)
+
+
+def tidied(lines: list[Line], path: Path) -> list[Line]:
+    """The lines that are not empty, of which a table has at least two."""
+    lines = [(number, [tidy(cell) for cell in cells]) for number, cells in lines]
+    lines = [line for line in lines if any(line[1])]
+    if len(lines) < 2:
+        raise RulesysError("the table has no rows", path, "It needs a header and a row an example.")
+    return lines
+
+
+def sheet_under(path: Path, top: Line, body: list[Line], decimal: str | None) -> Sheet:
+    """A sheet whose header is known."""
+    return _named(path, top, _columns(path, top, body), body, decimal)
+
+
+def _named(
+    path: Path, top: Line, columns: list[tuple[str, ...]], body: list[Line], decimal: str | None
+) -> Sheet:
+    line, header = top
     named: dict[str, Sequence[str]] = {}
     for position, (name, column) in enumerate(zip(header, columns, strict=True), 1):
         if name in named:
@@ -80,9 +99,20 @@ def sheet_of(path: Path, lines: list[Line], decimal: str | None) -> Sheet:
     return Sheet(path, named, [number for number, _ in body], decimal=decimal)
 
 
+def _columns(path: Path, top: Line, body: list[Line]) -> list[tuple[str, ...]]:
+    line, header = top
+    least, width = _filled(header), len(header)
+    for number, cells in body:
+        if len(cells) < least or _filled(cells) > width:
+            message = f"this row has {len(cells)} cells, and the header on line {line} has {width}"
+            remedy = "Complete the row, quote cells that hold the separator, or delete a footer."
+            raise RulesysError(message, Place(str(path), number), remedy)
+    return list(zip(*((cells + [""] * width)[:width] for _, cells in body), strict=True))
+
+
 def _filled(cells: list[str]) -> int:
     """The number of cells up to the last that is not empty."""
-    return len(cells) if cells[-1] else max(at for at, cell in enumerate(cells, 1) if cell)
+    return len(cells) if cells[-1] else max((at for at, c in enumerate(cells, 1) if c), default=0)
 
 
 def _header_position(lines: list[Line]) -> int:
@@ -103,6 +133,22 @@ def _header_position(lines: list[Line]) -> int:
     above = [at for at in fitting if first_data is not None and at < first_data]
     plain = [at for at in above if _names_only(lines[at][1], lines[first_data or 0 :][:200])]
     return plain[-1] if plain and len(above) <= 3 else next(iter(fitting), 0)
+
+
+def _above_short_rows(lines: list[Line], top: int) -> int:
+    """Where most rows stop short, the header is the wider line of words above the first."""
+    first = lines[top][1]
+    numerals = sum(bool(_NUMERAL.fullmatch(cell)) for cell in first)
+    below = lines[top + 1][1][: len(first)]
+    if not numerals or numerals < sum(bool(_NUMERAL.fullmatch(cell)) for cell in below):
+        return top
+    for at in reversed(range(top)):
+        cells = lines[at][1]
+        if _filled(cells) <= len(first):
+            break
+        if not any(map(_NUMERAL.fullmatch, cells)):
+            return at
+    return top
 
 
 def _names_only(cells: list[str], body: list[Line]) -> bool:

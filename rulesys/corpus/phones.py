@@ -15,6 +15,7 @@ _ARPABET_CONSONANTS = _set(
 )
 _TIMIT_ONLY = _set("h# epi bcl dcl gcl pcl tcl kcl")
 _ARPABET = _ARPABET_VOWELS | _ARPABET_CONSONANTS | _TIMIT_ONLY
+_BUCKEYE_NASALISED = {f"{vowel}n" for vowel in _ARPABET_VOWELS}
 _VOWEL_LETTERS = "aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿᴀᴇᴜɿʅ" + "AEIOUYVQ@{}&236789"
 # X-SAMPA makes further vowels with a backslash, and r-coloured ones with a backtick.
 _VOWEL = re.compile(rf"(?:[{re.escape(_VOWEL_LETTERS)}][\\`]?){{1,3}}[jwɹr]?")
@@ -62,7 +63,8 @@ def alphabet(labels: Collection[str]) -> str:
     """Which of timit, arpabet, sampa and ipa a corpus's labels are most like."""
     said = spoken(labels)
     bases = {base(label).lower() for label in said}
-    if bases & _ARPABET_VOWELS - {"aa"} and len(bases & _ARPABET) >= 0.7 * len(bases):
+    known = bases & (_ARPABET | _BUCKEYE_NASALISED)
+    if bases & _ARPABET_VOWELS - {"aa"} and len(known) >= 0.7 * len(bases):
         return "timit" if bases & _TIMIT_ONLY else "arpabet"
     return "sampa" if all(label.isascii() for label in said) else "ipa"
 
@@ -75,8 +77,8 @@ def vowels(labels: Collection[str]) -> set[str]:
         symbol = base(label)
         if symbol.lower() in _ARPABET and (arpabet or len(symbol) > 1):
             return symbol.lower() in _ARPABET_VOWELS
-        if arpabet and symbol.endswith("n") and symbol[:-1] in _ARPABET_VOWELS:
-            return True  # Buckeye's nasalised vowels.
+        if arpabet and symbol in _BUCKEYE_NASALISED:
+            return True
         return bool(_VOWEL.fullmatch(symbol)) and "\u032f" not in label[:2]
 
     return {label for label in spoken(labels) if is_vowel(label)}

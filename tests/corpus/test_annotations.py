@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from parselmouth.praat import call
 
-from rulesys.corpus.annotations import read_tiers, textgrid
+from rulesys.corpus.annotations import read_tiers, textgrid, trigraphs
 from rulesys.corpus.annotations.choice import choose
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.errors import RulesysError
@@ -92,6 +92,16 @@ LINE_FORMATS = [
     ("txt", "0\t0.25\ta\n\\\t100\t900\n0.25\t0.5\tb\n"),
     ("txt", "0,0\t0,25\ta\r\n0,25\t0,5\tb\r\n"),
     ("txt", "0 0.25 a\n0.25 0.5 b\n"),
+    ("txt", "a\t0\t0.25\t250\nb\t0.25\t0.5\t250\n"),
+    ("txt", "phones\tAl\t0.0\t0.25\ta\nphones\tAl\t0.25\t0.5\tb\n"),
+    ("txt", "phones\t07\t0\t250\t250\ta\nphones\t07\t250\t500\t250\tb\n"),
+    ("txt", "phones\t0.0\t0.25\ta\nphones\t0.25\t0.5\tb\n"),
+    (
+        "txt",
+        "phones\t\t00:00:00.000\t0.0\t00:00:00.250\t0.25\t00:00:00.250\t0.25\ta\n"
+        "phones\t\t00:00:00.250\t0.25\t00:00:00.500\t0.5\t00:00:00.250\t0.25\tb\n",
+    ),
+    ("lab", "0 2500000 a\n2500000 5000000 b\n///\n0 5000000 c\n"),
 ]
 
 
@@ -153,6 +163,86 @@ def test_elan_shares_time_among_annotations_that_have_none(tmp_path):
     }
 
 
+def linked(*media):
+    links = "".join(
+        f'<MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/{name}" MIME_TYPE="{kind}" TIME_ORIGIN="{ms}"/>'
+        for name, kind, ms in media
+    )
+    return EAF.replace('"milliseconds"/>', f'"milliseconds">{links}</HEADER>')
+
+
+@pytest.mark.parametrize(
+    "media",
+    [
+        [("renamed.wav", "audio/x-wav", 300)],
+        [("one.mp4", "video/mp4", 5000), ("one.wav", "audio/x-wav", 300)],
+        [("two.wav", "audio/x-wav", 0), ("%6Fne.wav", "audio/x-wav", 300)],
+    ],
+)
+def test_elans_times_count_from_the_recordings_own_offset(tmp_path, media):
+    tiers = contents(saved(tmp_path, "eaf", linked(*media)))
+    assert tiers["phones"] == [(0.9, 1.1, "n"), (1.1, 1.3, "o")]
+
+
+def test_elans_children_follow_their_links_not_the_files_order(tmp_path):
+    text = EAF.replace(' PREVIOUS_ANNOTATION="a4"', "")
+    text = text.replace('ID="a4"', 'ID="a4" PREVIOUS_ANNOTATION="a5"')
+    assert contents(saved(tmp_path, "eaf", text))["phones"] == [(0.6, 0.8, "o"), (0.8, 1, "n")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("<HEADER", "<LICENSE>CC0</LICENSE><HEADER"), ('xsi:noNamespaceSchemaLocation="x"', "")],
+)
+def test_elans_optional_parts(tmp_path, old, new):
+    tiers = contents(saved(tmp_path, "eaf", EAF.replace(old, new)))
+    assert tiers["words"] == [(0.2, 0.6, "oh"), (0.6, 1, "no")]
+
+
+def test_elans_export_keeps_its_tiers_apart(tmp_path):
+    text = "words\tAl\t01:02:03.500\t01:02:04.000\t2\nphones\tAl\t00:00:01.000\t00:00:02.000\t\n"
+    assert contents(saved(tmp_path, "txt", text)) == {
+        "words": [(3723.5, 3724, "2")],
+        "phones": [(1, 2, "")],
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("sil d+o d-o+g o-g sp", "sil d o g sp"),
+        ("n+o n-o", "n o"),
+        ("sil sil-n n-o sp o-n", "sil n o sp n"),
+        ("t ax-h k ax-h", "t ax-h k ax-h"),
+        ("speech non-speech", "speech non-speech"),
+        (r"\312\203 t\312\260 r\ r\`", r"ʃ tʰ r\ r\`"),
+        ('\'2\' "@" \\"a "a', '2 @ "a "a'),
+    ],
+)
+def test_htks_names_for_phones(tmp_path, written, meant):
+    lines = (f"{at}000000 {at + 1}000000 {name}\n" for at, name in enumerate(written.split()))
+    intervals = contents(saved(tmp_path, "lab", "".join(lines)))["labels"]
+    assert [label for _, _, label in intervals] == meant.split()
+
+
+def test_trigraphs_are_read_as_praat_shows_them(tmp_path):
+    text = SHORT.replace("H*", r"\sh\ct\:f a\~^ r\ J\_<")
+    assert contents(saved(tmp_path, "TextGrid", text))["tones"][0][2] == r"ʃɔː ã r\ J\_<"
+
+
+def test_every_trigraph_agrees_with_praat():
+    written = "".join(f"\\{pair}" for pair in trigraphs.SYMBOLS)
+    grid = call("Create TextGrid", 0, 1, "phones", "")
+    call(grid, "Set interval text", 1, 1, written)
+    call(grid, "Convert to Unicode")
+    assert trigraphs.decoded(written) == call(grid, "Get label of interval", 1, 1)
+
+
+def test_a_label_that_looks_like_a_trigraph_reads_back(tmp_path):
+    text = textgrid.written([Tier.of("phones", [(0, 1, r"r\ae")])], 1.0)
+    assert contents(saved(tmp_path, "TextGrid", text)) == {"phones": [(0, 1, r"r\ae")]}
+
+
 @pytest.mark.parametrize(
     ("extension", "text", "cause"),
     [
@@ -166,6 +256,10 @@ def test_elan_shares_time_among_annotations_that_have_none(tmp_path):
         ("TextGrid", "ooBinaryFile\x08TextGrid", "binary"),
         ("TextGrid", 'File type = "ooTextFile"\nObject class = "Pitch 1"', "not a TextGrid"),
         ("eaf", EAF[:400], "ELAN"),
+        ("eaf", EAF.replace('REF2="ts3"', 'REF2="ts9"'), "damaged: 'ts9' is missing"),
+        ("eaf", linked(("a.wav", "audio", 0), ("b.wav", "audio", 9)), "different offsets"),
+        ("txt", "phones\tAl\t0.5\ta\n", "one.txt:1: this line has no valid times"),
+        ("lab", "0 2500000 \\351\n", "not UTF-8"),
     ],
 )
 def test_refusals_give_the_cause(tmp_path, extension, text, cause):

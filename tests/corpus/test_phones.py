@@ -40,3 +40,38 @@ def test_a_class_by_label_pattern_or_base_symbol():
         "AA1": "AA",
         "": "pause",
     }
+
+
+@pytest.mark.parametrize(
+    ("vowels", "others"),
+    [
+        ("A/ O/ U~/ a~ e i", "R S p # +"),
+        ("@\\ 3` I\\ a", "r\\ s` t"),
+        ("iy aa aan ihn", "s n en tq IVER {B_TRANS} <EXCLUDE-name>"),
+    ],
+)
+def test_vowels_as_sppas_xsampa_and_buckeye_write_them(vowels, others):
+    assert phones.vowels(vowels.split() + others.split()) == set(vowels.split())
+
+
+@pytest.mark.parametrize(
+    ("said", "marks"),
+    [
+        ("iy aa s t ih n", "SIL IVER VOCNOISE LAUGH {B_TRANS} <EXCLUDE-name>"),
+        ("AA1_B T_E", "SIL SPN_S {NS} [noise] <unk> +BREATH+"),
+        ("KIT DRESS TRAP LOT", "sil"),
+        ("speech music noise", "<p:>"),
+        ("[i] [a] { }", "[sil] *"),
+    ],
+)
+def test_marks_for_what_is_not_speech(said, marks):
+    assert phones.spoken(["", *said.split(), *marks.split()]) == set(said.split())
+
+
+def test_a_class_may_spell_its_label_with_a_trigraph():
+    assert classify(["ɛ", "a"], {"front": (r"\ef",)}) == {"ɛ": "front"}
+
+
+def test_the_first_pattern_that_fits_wins():
+    classes = {"long": (Variants(match=".:"),), "any": (Variants(match=".*"),)}
+    assert classify(["a:", "a"], classes) == {"a:": "long", "a": "any"}

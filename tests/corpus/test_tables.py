@@ -1,10 +1,14 @@
+import zipfile
+
 import numpy as np
 import openpyxl
+import parselmouth
 import pyarrow
 import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from parselmouth.praat import call
 
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.cells import typed
@@ -73,6 +77,143 @@ def test_arff_keeps_fractions_in_an_integer_column(tmp_path):
     assert contents(saved(tmp_path, ARFF, "t.arff")) == TABLE
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (",", " "),
+        (",", "\t"),
+        ("1\n", "1,\n"),
+        ("1\n", "1,{1}\n"),
+        ("\n", " % it's a note\n"),
+        ("id string", "id unknown"),
+        ("?", ""),
+        ("é,400.5", "\"é\" , '400.5'"),
+        ("é,400.5,01", "{1 400.5, 2 01}"),
+    ],
+)
+@pytest.mark.parametrize("name", ["t.arff", "t.csv"])
+def test_arff_as_weka_and_others_write_it(tmp_path, old, new, name):
+    assert contents(saved(tmp_path, ARFF.replace(old, new), name)) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (",02", ",02,{0.5}", ":8: .*row weights"),
+        (",02", "", ":8: this row has 2 values"),
+        ("i,1280", "o,1280", ':8: "o" is no value of attribute "vowel"'),
+        ("400.5", "low", ':7: "low" is not a number'),
+        (",02", ",'02", ":8: the quote"),
+        ("id string", "id relational", ':5: .* the type "relational"'),
+    ],
+)
+def test_faults_in_arff_give_their_line(tmp_path, old, new, cause):
+    with pytest.raises(RulesysError, match=cause):
+        contents(saved(tmp_path, ARFF.replace(old, new), "t.arff"))
+
+
+@pytest.mark.parametrize("command", ["Save as text file", "Save as short text file"])
+def test_a_table_that_praat_saved(tmp_path, command):
+    table = parselmouth.read(str(saved(tmp_path, "v\tF1\n\\ef\t550\ni\t?\n", "in.Table")))
+    call(table, command, str(tmp_path / "t.Table"))
+    assert contents(tmp_path / "t.Table") == {"v": ["ɛ", "i"], "F1": [550, None]}
+
+
+@pytest.mark.parametrize("types", ["discrete\tcontinuous\tstring", "1 2\tc\ts"])
+def test_oranges_types_and_roles(tmp_path, types):
+    text = f"tone\tF0\tnote\n{types}\nclass\t\tignore\n1\t210\tx\n2\t180\ty\n"
+    path = saved(tmp_path, text, "t.tab")
+    assert contents(path) == {"tone": ["1", "2"], "F0": [210, 180]}
+    assert read_sheet(path).likely_target(["f0"]) == "tone"
+
+
+def test_rows_of_letters_are_not_oranges_header(tmp_path):
+    path = saved(tmp_path, "one,two\nd,t\nm,i\n")
+    assert contents(path) == {"one": ["d", "m"], "two": ["t", "i"]}
+
+
+def test_an_empty_column_is_never_the_target(tmp_path):
+    sheet = read_sheet(saved(tmp_path, "Vowel/Frame,F1,class,glide\ni,300,,\na,700,,\n"))
+    assert sheet.likely_target(["class", "vowel"]) == "Vowel/Frame"
+    assert sheet.likely_target(["class"]) == "F1"
+
+
+@pytest.mark.parametrize("labels", [['"a', "i", '"u'], ['"a', "i", 'u"'], ['"', "i", '"']])
+def test_a_quote_between_tabs_may_be_a_stress_mark(tmp_path, labels):
+    text = "v\tF1\n" + "".join(f"{label}\t{at}\n" for at, label in enumerate(labels))
+    assert contents(saved(tmp_path, text, "t.tsv")) == {"v": labels, "F1": [0, 1, 2]}
+
+
+@pytest.mark.parametrize("cell", ["a\tb", "a\nb"])
+def test_a_quoted_cell_between_tabs_stays_whole(tmp_path, cell):
+    path = saved(tmp_path, f'F1\tnote\n1\t"{cell}"\n2\tc\n3\td\n', "t.tsv")
+    assert contents(path) == {"F1": [1, 2, 3], "note": [cell, "c", "d"]}
+
+
+def one_column(folder, separator, cells):
+    rows = (f"{'ab'[at % 2]}{separator}{cell}\n" for at, cell in enumerate(cells.split()))
+    return saved(folder, f"v{separator}x\n{''.join(rows)}")
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "values"),
+    [
+        (";", "2.310 880 1.020 1.475", [2310, 880, 1020, 1475]),
+        (";", "2.310 0.880", [2.31, 0.88]),
+        (";", "2.310 880,5", [2310, 880.5]),
+        ("\t", "2.310 1.020", [2.31, 1.02]),
+        (",", "120.125 130", [120.125, 130]),
+    ],
+)
+def test_dots_as_thousands_or_as_fractions(tmp_path, separator, cells, values):
+    assert contents(one_column(tmp_path, separator, cells))["x"] == values
+
+
+@pytest.mark.parametrize(("separator", "cells"), [(";", "2.310 1.020"), ("\t", "2.310 880")])
+def test_a_doubtful_dot_needs_a_setting(tmp_path, separator, cells):
+    path = one_column(tmp_path, separator, cells)
+    with pytest.raises(RulesysError, match=r'(?s):2: "2\.310" can be read in two.*data\.decimal'):
+        contents(path)
+    assert [contents(path, decimal=sign)["x"][0] for sign in ",."] == [2310, 2.31]
+
+
+def test_repeated_numbers_beside_a_word_are_categories(tmp_path):
+    cells = "2 3 4 5more " * 3
+    assert contents(one_column(tmp_path, ",", cells))["x"] == cells.split()
+
+
+def workbook(folder, rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(folder / "t.xlsx")
+    return folder / "t.xlsx"
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    rows = [["Vowels"], ["who", "v", "Formants"], [None, None, "F1", "F2"]]
+    rows += [["al", "i", 1, 2], [None, "a", 3, 4], [], ["bo", "i", 5, 6], [None, "a", 7, 8]]
+    path = workbook(tmp_path, rows, ["A1:D1", "A2:A3", "B2:B3", "C2:D2", "A4:A6", "A7:A8"])
+    assert contents(path) == {
+        "who": ["al", "al", "bo", "bo"],
+        "v": ["i", "a", "i", "a"],
+        "F1": [1, 3, 5, 7],
+        "F2": [2, 4, 6, 8],
+    }
+
+
+def test_a_formula_needs_a_saved_value_even_an_empty_one(tmp_path):
+    path = workbook(tmp_path, [["v", "x"], ["a", 1], ["b", '=""']])
+    with pytest.raises(RulesysError, match=r"t\.xlsx:3: .* no saved values.* B3"):
+        read_sheet(path)
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'<c r="B3"', b'<c r="B3" t="str"'))
+    assert contents(tmp_path / "saved.xlsx") == {"v": ["a", "b"], "x": [1, None]}
+
+
 def test_parquet(tmp_path):
     pyarrow.parquet.write_table(pyarrow.table(TABLE), tmp_path / "t.parquet")
     assert contents(tmp_path / "t.parquet") == TABLE
@@ -119,6 +260,7 @@ ROWS = "v,F1,F2\n" + "".join(f"{'ab'[n % 2]},{300 + n},{900 + n}\n" for n in ran
         (ROWS.replace("F2", "F1"), ':1: two columns are named "F1"'),
         (ROWS.partition("\n")[2], ":1: this line holds values"),
         ("v,F1\n", "no rows"),
+        (ROWS.replace("F2", "F2,F3,F4"), ":2: this row has 3 cells, and the header on line 1"),
     ],
 )
 def test_faults_give_their_line(tmp_path, text, cause):

@@ -86,7 +86,9 @@ class Changes:
         try:
             for target, draft in self.drafts.items():
                 self.current = target
-                earlier = Path(shutil.copy2(target, self._beside(target))) if target.exists() else None
+                earlier = (
+                    Path(shutil.copy2(target, self._beside(target))) if target.exists() else None
+                )
                 _put(draft, target)
                 undo[target] = earlier
         except BaseException:
@@ -112,7 +114,9 @@ def staged() -> Iterator[Changes]:
     except OSError as error:
         remedy = "Close it in other programs, free some space, or write elsewhere."
         message = f"cannot write: {error.strerror or error}"
-        raise RulesysError(message, changes.current, f"{remedy} Earlier files are untouched.") from None
+        raise RulesysError(
+            message, changes.current, f"{remedy} Earlier files are untouched."
+        ) from None
     finally:
         for path in changes.temporary:
             with suppress(OSError):
@@ -140,7 +144,9 @@ def check_outputs(
         if path.is_dir() or not home.is_dir() or not os.access(home, os.W_OK):
             raise RulesysError("cannot write here", path, "Choose another place.")
         if path.exists() and _identity(path) in read:
-            raise RulesysError("this run reads the file that it would replace", path, "Write elsewhere.")
+            raise RulesysError(
+                "this run reads the file that it would replace", path, "Write elsewhere."
+            )
         if path.exists() and not force and not is_ours(path):
             raise RulesysError("the file exists", path, "Write elsewhere, or add --force.")
 

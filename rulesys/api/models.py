@@ -42,6 +42,7 @@ class InputKeywords(TypedDict, total=False):
     """What may be said about new audio, as by the options of `rulesys predict`."""
 
     speaker: str
+    fields: str
     labels: Location
     tier: str
     channel: int | str

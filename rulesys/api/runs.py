@@ -11,9 +11,9 @@ from rulesys.api.models import Model
 from rulesys.api.results import Scores, Table, arrays_of
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.experiment import description, learning
-from rulesys.files import log, write_text
 from rulesys.experiment.outputs import check_results
 from rulesys.experiment.run_folder import save_run
+from rulesys.files import log, write_text
 from rulesys.report.page_file import is_page
 from rulesys.spec.loader import Overrides, load_spec
 from rulesys.spec.settings import Spec

@@ -14,9 +14,9 @@ def command(
     """Set saved runs side by side."""
     from rulesys.experiment.comparison import compare
     from rulesys.files import check_outputs, recorded_reads, write_text
-    from rulesys.report.page_file import is_page
     from rulesys.report.comparison import report_view
     from rulesys.report.console import show
+    from rulesys.report.page_file import is_page
 
     with recorded_reads() as read:
         reports = compare(runs)

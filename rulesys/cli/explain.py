@@ -19,6 +19,7 @@ def command(
         str | None, Option(metavar="LABEL", help="Set the winner against this class.")
     ] = None,
     speaker: options.Speaker = None,
+    fields: options.Fields = None,
     labels: options.Labels = None,
     tier: options.Tier = None,
     channel: options.Channel = None,
@@ -40,7 +41,7 @@ def command(
     from rulesys.report.explanations import explanation_view
 
     given = InputOptions(
-        speaker, labels, tier, channel, every_interval, events, tuple(within or ())
+        speaker, labels, tier, channel, every_interval, events, tuple(within or ()), fields=fields
     )
     with working() as workers:
         why = explain(load_model(model), source, seconds(at), row, given, workers, against)

@@ -19,6 +19,7 @@ def command(
     import shlex
 
     from rulesys.cli.stderr import note
+    from rulesys.errors import RulesysError
     from rulesys.files import check_outputs, recorded_reads, write_text
     from rulesys.report.console import show, text
     from rulesys.scaffold.drafting import draft
@@ -29,4 +30,8 @@ def command(
     check_outputs([out], read, force)
     write_text(out, drafted.text)
     show(map(text, drafted.guesses))
+    if drafted.questions:
+        asked = (f"{each.words}\n  " + "\n  ".join(each.lines()) for each in drafted.questions)
+        remedy = f"Wrote {out}. In it, put the right line in place of each one that ends in '?'."
+        raise RulesysError("\n" + "\n".join(asked), remedy=remedy)
     note(f"Wrote {out}. Check these guesses, then run: rulesys learn {shlex.quote(str(out))}")

@@ -23,13 +23,13 @@ def command(
     """Judge every learner on the same folds, and save the models."""
     from rulesys.cli.stderr import note, working
     from rulesys.experiment.learning import learn
-    from rulesys.experiment.reports import report_json
-    from rulesys.files import write_text
     from rulesys.experiment.outputs import check_results
+    from rulesys.experiment.reports import report_json
     from rulesys.experiment.run_folder import check_folder, save_run
-    from rulesys.report.page_file import is_page
+    from rulesys.files import write_text
     from rulesys.report.comparison import report_view
     from rulesys.report.console import show
+    from rulesys.report.page_file import is_page
     from rulesys.spec.loader import load_spec
 
     loaded = load_spec(

@@ -22,6 +22,10 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")
 ]
 Speaker = Annotated[str | None, Option(help="Say that all the input is from this one speaker.")]
+Fields = Annotated[
+    str | None,
+    Option(metavar="PATTERN", help="Find the speaker in each path, as data.fields does."),
+]
 Labels = Annotated[Path | None, Option(help="The annotation, their folder or the label table.")]
 Tier = Annotated[str | None, Option(help="The tier whose intervals are labelled.")]
 Channel = Annotated[str | None, Option(help="A channel's number, or mix.")]

@@ -17,6 +17,7 @@ def command(
     ] = None,
     force: options.Force = False,
     speaker: options.Speaker = None,
+    fields: options.Fields = None,
     labels: options.Labels = None,
     tier: options.Tier = None,
     channel: options.Channel = None,
@@ -39,7 +40,15 @@ def command(
     trained = load_model(model)
     format = (format or ("textgrid" if trained.profile.reads_audio else "csv")).lower()
     given = InputOptions(
-        speaker, labels, tier, channel, every_interval, events, tuple(within or ()), skip_bad_files
+        speaker,
+        labels,
+        tier,
+        channel,
+        every_interval,
+        events,
+        tuple(within or ()),
+        skip_bad_files,
+        fields,
     )
     targets = output_paths(trained, inputs, out, format, force)
     with working(jobs, scheduler) as workers:

@@ -9,6 +9,7 @@ from rulesys.corpus.annotations import read_tiers
 from rulesys.corpus.annotations.choice import choose
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.corpus.annotations.timing import OVERHANG, on_audio_clock
+from rulesys.corpus.copies import originals
 from rulesys.corpus.joins import LabelTable, join_speakers
 from rulesys.corpus.paths import Finder, fields_of_paths
 from rulesys.corpus.positions import split_positions
@@ -20,6 +21,7 @@ from rulesys.corpus.segments import (
     assemble,
     segment,
     segments_of,
+    share_inside,
     unlabel_others_turns,
     with_gaps_filled,
 )
@@ -27,6 +29,10 @@ from rulesys.corpus.settings import Data, Labels
 from rulesys.errors import RulesysError, listing, raise_all, suggest
 from rulesys.examples.columns import Column
 
+BY_FOLDER = "one a folder"
+"""The rule for speakers where the spec gives none."""
+FOLDER, ONE = "folder", "one"
+"""Values of `data.speaker` that name no field: each folder is a person, or all are one."""
 NO_LABELS = "recordings without labels"
 SKIP = "To go on without bad files, set data.skip_bad_files: true (predict: --skip-bad-files)."
 PRESERVED_TIMES = "TextGrids that keep the times of a longer recording were moved to start at 0."
@@ -50,8 +56,13 @@ class File:
     samples: audio.Audio | None = None
 
 
-def read_recordings(data: Data, files: list[File], frames: bool, labelled: bool = True) -> Corpus:
-    """With `frames`, gaps become blank segments. Unless `labelled`, a file is one blank segment."""
+def read_recordings(
+    data: Data, files: list[File], frames: bool, labelled: bool = True, copies: bool = True
+) -> Corpus:
+    """With `frames`, gaps become blank segments. Unless `labelled`, a file is one blank segment.
+
+    Without `copies`, a recording that repeats another's labelled sound is left out.
+    """
     reader = _Reader(data, data.labels or Labels(), frames, labelled)
     parts, problems = [], []
     matches = fields_of_paths([file.name for file in files], data.fields)
@@ -63,6 +74,7 @@ def read_recordings(data: Data, files: list[File], frames: bool, labelled: bool 
     if problems and not (data.skip_bad_files and parts):
         raise_all(problems, SKIP if parts else "")
     reader.left_out["bad files skipped"] += len(problems)
+    parts = parts if copies else reader.without_copies(parts)
     corpus = replace(reader.finish(parts, files), bad_files=tuple(problems))
     return replace(corpus, notes=corpus.skipped + corpus.notes)
 
@@ -82,7 +94,8 @@ class _Reader:
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     tables: dict[Path, LabelTable | RulesysError] = field(default_factory=dict)
-    speaker_rule: str = "one a folder"
+    speaker_rule: str = BY_FOLDER
+    annotations: dict[str, Path] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.finder = Finder(self.labels)
@@ -94,8 +107,8 @@ class _Reader:
             self.left_out["recordings whose path does not match data.fields"] += 1
             return []
         folder = str(PurePosixPath(file.name).parent)
-        fields = {"speaker": file.root.resolve().name if folder == "." else folder}
-        known = {**fields, **matched, **file.fields}
+        folder = file.root.resolve().name if folder == "." else folder
+        known = {"speaker": folder, **matched, **file.fields}
         if "speaker" in matched:
             self.speaker_rule = "from data.fields"
         sound = file.samples or audio.inspect(file.path, self.data.channel)
@@ -103,7 +116,11 @@ class _Reader:
         for speaker, segments in self._segments(file, sound, known):
             inside = self._inside(segments, sound.duration)
             own = {**known, **({"speaker": speaker} if speaker else {})}
-            parts += [(Recording(file.name, sound, own), inside)] if inside else []
+            parts += (
+                [(Recording(file.name, sound, own, self.annotations.get(file.name)), inside)]
+                if inside
+                else []
+            )
         if self.frames and len(parts) > 1:
             unlabel_others_turns([segments for _, segments in parts])
         return parts
@@ -135,7 +152,7 @@ class _Reader:
             segments = self._table(file.root).segments(file.name, sound.rate, fields)
             found = [(None, segments)] if segments else []
         elif path := file.annotation or self.finder.annotation(file.path, file.root, fields):
-            tiers = self._tiers(path, file, sound)
+            tiers, self.annotations[file.name] = self._tiers(path, file, sound), path
             tracks = choose(tiers, self.labels.tier, path) if tiers else []
             found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in tracks]
             if any(speaker for speaker, _ in found):
@@ -172,6 +189,20 @@ class _Reader:
             raise table
         return table
 
+    def without_copies(
+        self, parts: list[tuple[Recording, list[Segment]]]
+    ) -> list[tuple[Recording, list[Segment]]]:
+        """An interview may be copied for each speaker's labels, so those are compared too."""
+        by_name: dict[str, list[Segment]] = {}
+        for recording, segments in parts:
+            by_name.setdefault(recording.name, []).extend(segments)
+        found = originals({recording.name: recording.audio for recording, _ in parts})
+        copies = {c: o for c, o in found.items() if share_inside(by_name[c], by_name[o]) > 0.5}
+        self.left_out["recordings that are copies of others"] += len(copies)
+        for copy, original in list(copies.items())[:1]:
+            self._note(f"Copies are left out with their labels, such as {copy}, of {original}.")
+        return [part for part in parts if part[0].name not in copies]
+
     def finish(self, parts: list[tuple[Recording, list[Segment]]], files: list[File]) -> Corpus:
         if not parts:
             reasons = listing(f"{count} {reason}" for reason, count in (+self.left_out).items())
@@ -207,10 +238,19 @@ class _Reader:
         )
 
     def _take_speaker(self, fields: dict[str, Column], name: str) -> None:
-        if name not in fields:
+        if name in fields:
+            rule = "one a recording" if name == "recording" else f"from {name}"
+            fields["speaker"], self.speaker_rule = fields[name], rule
+        elif name in (FOLDER, ONE):
+            files = fields["recording"].symbols or ()
+            folders = [
+                PurePosixPath(file).parent.as_posix() if name == FOLDER else ONE for file in files
+            ]
+            fields["speaker"] = Column.of_texts(folders).take(fields["recording"].codes())
+            self.speaker_rule = "one a folder, by the spec" if name == FOLDER else "by the spec"
+        else:
             message = f'data.speaker names no field: "{name}"'
-            raise RulesysError(message, remedy=suggest(name, fields))
-        fields["speaker"], self.speaker_rule = fields[name], f"from {name}"
+            raise RulesysError(message, remedy=suggest(name, [*fields, FOLDER, ONE]))
 
     def _note_rates(self, recordings: tuple[Recording, ...]) -> None:
         rates = Counter({r.name: r.audio.rate for r in recordings}.values())

@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rulesys.corpus import phones
-from rulesys.corpus.annotations.choice import ROUNDING, Track
+from rulesys.corpus.annotations.choice import ROUNDING, SpeakerTiers
 from rulesys.corpus.annotations.tiers import Interval, Tier
 from rulesys.corpus.audio import Audio
 from rulesys.errors import RulesysError
@@ -27,6 +28,7 @@ class Recording:
     name: str
     audio: Audio
     fields: Mapping[str, str | None]
+    annotation: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +64,9 @@ class Corpus:
 Segment = dict[str, Any]
 
 
-def segments_of(track: Track, drop_digits: bool) -> list[Segment]:
+def segments_of(tiers: SpeakerTiers, drop_digits: bool) -> list[Segment]:
     """Each interval's fields: its label, its neighbours', and those of the other tiers."""
-    intervals = track.tier.intervals
+    intervals = tiers.tier.intervals
     labels = [phones.without_digits(i.label) if drop_digits else i.label for i in intervals]
     segments: list[Segment] = []
     for at, (start, end, written) in enumerate(intervals):
@@ -75,7 +77,7 @@ def segments_of(track: Track, drop_digits: bool) -> list[Segment]:
         segments.append(
             segment(start, end, labels[at]) | neighbours | {"stress": phones.stress(written)}
         )
-    for name, tier in track.others.items():
+    for name, tier in tiers.others.items():
         for each, around in zip(segments, _containing(tier, intervals), strict=True):
             if around:
                 # A tier named "stress" or "speaker" says more than a digit or a folder does.
@@ -118,6 +120,18 @@ def with_gaps_filled(segments: list[Segment], duration: float) -> list[Segment]:
             filled.append(each)
             reached = each["end"]
     return filled
+
+
+def share_inside(segments: list[Segment], others: list[Segment]) -> float:
+    """The share of the spoken segments whose middle lies in a spoken one of the others."""
+    own, theirs = (
+        [each for each in some if (each["label"] or "").lower() not in phones.PAUSES]
+        for some in (segments, others)
+    )
+    starts, ends = (sorted(each[edge] for each in theirs) for edge in ("start", "end"))
+    middles = [(each["start"] + each["end"]) / 2 for each in own]
+    inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles)
+    return float(inside.mean()) if own else 0.0
 
 
 def unlabel_others_turns(speakers: list[list[Segment]]) -> None:

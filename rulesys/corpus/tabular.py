@@ -3,15 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 
-import numpy as np
-
 from rulesys.corpus.joins import join_speakers
 from rulesys.corpus.reader import beside
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
 from rulesys.corpus.tables.cells import typed
 from rulesys.corpus.tables.sheets import Sheet
-from rulesys.examples.columns import Column
 
 TARGET_NAMES = ("class", "target", "label", "vowel", "phone", "phoneme", "category", "y")
 SPEAKER_NAMES = ("speaker", "talker", "subject", "participant", "speaker_id", "spk", "locuteur")

@@ -15,11 +15,11 @@ from rulesys.corpus.tabular import names_an_id
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets
 from rulesys.errors import RulesysError, listing
-from rulesys.language import printer
-from rulesys.language.parser import Source
 from rulesys.examples.agreement import agreement
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
+from rulesys.language import printer
+from rulesys.language.parser import Source
 
 ROW, STRETCH = "row", "stretch"
 """Values of `data.group` that name no column: rows stand alone, or alike neighbours go together."""
@@ -74,7 +74,7 @@ class _Values:
 
     @property
     def in_blocks(self) -> bool:
-        return np.count_nonzero(np.diff(self.codes)) + 1 <= 1.1 * self.count
+        return int(np.count_nonzero(np.diff(self.codes))) + 1 <= 1.1 * self.count
 
     @cached_property
     def class_changes(self) -> int:
@@ -112,7 +112,9 @@ def column_roles(dataset: Dataset, targets: Targets) -> ColumnRoles:
     data, rows = dataset.data, dataset.rows.take(dataset.examples)
     taken = {data.target, data.speaker, data.group, "speaker", *dataset.corpus.joined}
     classes = targets.classes[dataset.examples]
-    columns = [_Values(name, rows.field(name), classes) for name in rows.fields if name not in taken]
+    columns = [
+        _Values(name, rows.field(name), classes) for name in rows.fields if name not in taken
+    ]
     measures = _residuals([each for each in columns if not each.is_text], classes)
     reasons = {each.name: _reason(each, measures) for each in columns}
     repeated = [
@@ -123,7 +125,9 @@ def column_roles(dataset: Dataset, targets: Targets) -> ColumnRoles:
     ]
     groups = sorted((each for each in repeated if each.splits_classes), key=lambda each: each.count)
     left_out = {name: reason for name, reason in reasons.items() if reason}
-    return ColumnRoles([n for n in reasons if n not in left_out], left_out, [g.name for g in groups])
+    return ColumnRoles(
+        [n for n in reasons if n not in left_out], left_out, [g.name for g in groups]
+    )
 
 
 def default_set(roles: ColumnRoles, table: str) -> Source:
@@ -189,7 +193,9 @@ def _residuals(columns: Iterable[_Values], classes: Array) -> dict[str, Array]:
     found = {}
     for each in (each for each in columns if each.count >= 10 and not _is_id(each)):
         values = np.nan_to_num(each.column.values, nan=each.known.mean())
-        residuals = values - (np.bincount(classes, values) / np.maximum(np.bincount(classes), 1))[classes]
+        residuals = (
+            values - (np.bincount(classes, values) / np.maximum(np.bincount(classes), 1))[classes]
+        )
         if residuals.std() > 0:
             found[each.name] = residuals / residuals.std()
     return found
@@ -220,12 +226,16 @@ def _stretches(dataset: Dataset, classes: Array, names: Collection[str]) -> Colu
         return None
     sizes = np.sqrt(steps.sum(axis=1))
     numbers = np.full(len(dataset.corpus), np.nan)
-    numbers[rows.segment] = np.cumsum(np.append(1, ~same | (sizes > _JUMP * np.median(sizes[same]))))
+    numbers[rows.segment] = np.cumsum(
+        np.append(1, ~same | (sizes > _JUMP * np.median(sizes[same])))
+    )
     stretches = _Values(STRETCH, Column(numbers[rows.segment]), classes)
     return Column(numbers) if stretches.splits_classes else None
 
 
-def grouped(dataset: Dataset, targets: Targets, roles: ColumnRoles, read: Collection[str]) -> Dataset:
+def grouped(
+    dataset: Dataset, targets: Targets, roles: ColumnRoles, read: Collection[str]
+) -> Dataset:
     """With the field whose rows stay together, if there is one. `read` are descriptors' columns.
 
     A left-out column that a descriptor names is a cue in the user's eyes, so it groups nothing.
@@ -246,7 +256,11 @@ def grouped(dataset: Dataset, targets: Targets, roles: ColumnRoles, read: Collec
         fields = {**fields, name: stretches}
     else:
         dataset.field(name, "data.group")
-    what = f"Rows with one value of {name}" if name in dataset.rows.fields else "Stretches of like rows"
+    what = (
+        f"Rows with one value of {name}"
+        if name in dataset.rows.fields
+        else "Stretches of like rows"
+    )
     note = f"{what} are taken as one unit in folds and intervals; data.group changes this."
     notes += [note] * (not chosen)
     rows = replace(dataset.rows, fields=fields, groupings=("speaker", name))

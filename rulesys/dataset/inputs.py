@@ -12,18 +12,26 @@ from rulesys.corpus import paths
 from rulesys.corpus.annotations.choice import PHONE_TIERS
 from rulesys.corpus.audio import Audio
 from rulesys.corpus.classes import classify
-from rulesys.corpus.reader import File, beside, read_recordings
+from rulesys.corpus.reader import FOLDER, ONE, File, beside, read_recordings
 from rulesys.corpus.segments import TIMES, Corpus
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import is_table
 from rulesys.corpus.tables.sheets import Sheet
 from rulesys.corpus.tabular import table_corpus
 from rulesys.dataset.events import as_events
+from rulesys.dataset.folders import FLAG_REMEDY, refuse_mixed_folders
 from rulesys.dataset.profile import DataProfile
-from rulesys.dataset.rows import Dataset, labelled_rows, rows_of, vowel_rows
-from rulesys.errors import RulesysError, listing
+from rulesys.dataset.rows import (
+    Dataset,
+    labelled_rows,
+    refuse_unnamed_speakers,
+    rows_of,
+    vowel_rows,
+)
+from rulesys.errors import RulesysError, counted, listing
 from rulesys.examples.arrays import Array
 from rulesys.examples.table import Rows
+from rulesys.spec.shipped import check_pattern
 from rulesys.workers import Workers
 
 
@@ -32,7 +40,8 @@ class InputOptions:
     """What the user may say about new audio.
 
     `labels` is an annotation, a folder of them or a label table. With `events`, the segments are
-    GTD's events; `within` then keeps those inside intervals with these labels.
+    GTD's events; `within` then keeps those inside intervals with these labels. `fields` replaces
+    the model's `data.fields`.
     """
 
     speaker: str | None = None
@@ -43,6 +52,7 @@ class InputOptions:
     events: bool = False
     within: tuple[str, ...] = ()
     skip_bad_files: bool = False
+    fields: str | None = None
 
     @property
     def finds_events(self) -> bool:
@@ -54,6 +64,9 @@ class InputOptions:
 
     def check(self, profile: DataProfile) -> None:
         """Refuse what this model could only ignore."""
+        if self.fields and not profile.reads_audio:
+            raise RulesysError("--fields is for recordings", remedy="Leave it out.")
+        check_pattern(self.fields)
         if profile.reads_audio and profile.selection.unit == "segment":
             return
         for name in ("labels", "tier", "every_interval", "events", "within"):
@@ -84,16 +97,21 @@ def table_dataset(profile: DataProfile, sheet: Sheet, options: InputOptions) -> 
         table=str(sheet.path),
         speakers=profile.data.speakers if set(profile.fields) - set(sheet.cells) else None,
     )
-    # Without a speaker column each row stands alone, which is the safe reading.
-    if options.speaker or (profile.relative and data.speaker not in sheet.cells):
+    alone = profile.relative and not options.speaker and data.speaker not in sheet.cells
+    if options.speaker or alone:
         speakers = [options.speaker or str(row) for row in range(len(sheet.lines))]
-        sheet, data = (
-            replace(sheet, cells={**sheet.cells, "speaker": speakers}),
-            replace(data, speaker="speaker"),
-        )
+        sheet = replace(sheet, cells={**sheet.cells, "speaker": speakers})
+        data = replace(data, speaker="speaker")
     corpus = table_corpus(sheet, data, profile.fields)
+    if alone:
+        corpus.notes.append(
+            f'There is no column "{profile.data.speaker}", so each row is taken for another '
+            "speaker. That is less accurate: add the column, or use --speaker."
+        )
     everything = np.ones(len(corpus), bool)
     rows = rows_of(corpus, profile.selection)
+    if profile.relative:
+        refuse_unnamed_speakers(corpus, data, rows)
     return Dataset(data, profile.selection, corpus, rows, everything, everything, corpus.notes)
 
 
@@ -111,6 +129,8 @@ def audio_dataset(
     files = [replace(_file(profile, path, options), samples=samples) for path in inputs]
     data = _settings(profile, options, files[0])
     corpus = _read(profile, data, files, inputs, options, labelled)
+    if profile.relative and _by_folder(corpus):
+        refuse_mixed_folders(corpus, profile.pitch_gap, workers, FLAG_REMEDY)
     if options.finds_events:
         corpus = as_events(corpus, data.rate, options.within, workers)
     rows = rows_of(corpus, profile.selection)
@@ -148,15 +168,24 @@ def _read(
     return read_recordings(replace(data, skip_bad_files=True), files + others, frames, labelled)
 
 
+def _by_folder(corpus: Corpus) -> bool:
+    folders = {str(Path(recording.name).parent) for recording in corpus.recordings}
+    return len(corpus.recordings) > 1 and bool(
+        folders & set(corpus.fields["speaker"].symbols or ())
+    )
+
+
 def _notes(profile: DataProfile, corpus: Corpus, given: set[str], owners: Array) -> list[str]:
     found = [each.name for each in corpus.recordings]
     lost = given - {found[at] for at in np.unique(owners)}
     notes = [f"Nothing to label in {listing(sorted(lost), 5)}."] if lost else []
     if profile.relative:
-        speakers = {recording.fields["speaker"] for recording in corpus.recordings}
+        speakers = corpus.fields["speaker"].symbols or ()
+        alone = set(speakers) & set(found)
+        notes += [f"{counted(len(alone), 'recording')} taken for a speaker each."] * bool(alone)
         notes.append(
             f"Values are relative to the speaker (speakers: {len(speakers)}, "
-            f"files heard: {len(set(found))}); --speaker changes this."
+            f"files heard: {len(set(found))}); --speaker and --fields change this."
         )
     return notes
 
@@ -164,14 +193,23 @@ def _notes(profile: DataProfile, corpus: Corpus, given: set[str], owners: Array)
 def _file(profile: DataProfile, path: Path, options: InputOptions) -> File:
     """Named by as much of its path as the training files were, so that `data.fields` fits."""
     root = path.parents[min(profile.depth, len(path.parents)) - 1]
-    matched = paths.path_fields(paths.name_of(path, root), profile.data.fields)
-    fields: dict[str, str | None] = {"speaker": options.speaker} if options.speaker else {}
-    if matched is None:
-        # A name that the pattern does not fit tells nothing: the file is its own speaker.
-        fields = {"speaker": options.speaker or str(path)}
-    elif "speaker" not in matched and not fields:
-        fields = {"speaker": str(path.parent)}
-    return File(str(path), path, root, (matched or {}) | fields)
+    name = path.as_posix() if options.fields else paths.name_of(path, root)
+    matched = paths.path_fields(name, options.fields or profile.data.fields)
+    key = "speaker" if options.fields else profile.data.speaker or "speaker"
+    if options.fields and not (matched or {}).get(key):
+        raise RulesysError(
+            "--fields finds no speaker in this path", path, "Give it a (?P<speaker>...) that fits."
+        )
+    # A name that the pattern does not fit tells nothing: the file is its own speaker.
+    alone = matched is None or key == "recording"
+    found = str(path) if alone else (matched or {}).get(key) or str(path.parent)
+    return File(str(path), path, root, (matched or {}) | {"speaker": options.speaker or found})
+
+
+def _in_path(data: Data, file: File) -> bool:
+    """Whether the speaker is found from a file's path, and not from its labels."""
+    in_pattern = f"<{data.speaker}>" in (data.fields or "")
+    return in_pattern or data.speaker in (None, "recording", FOLDER, ONE, *file.fields)
 
 
 def _same_speakers(profile: DataProfile, files: list[File], options: InputOptions) -> list[File]:
@@ -203,7 +241,7 @@ def _settings(profile: DataProfile, options: InputOptions, first: File) -> Data:
         data,
         labels=replace(labels, tier=tier),
         fields=None,
-        speaker=None if options.speaker else data.speaker,
+        speaker=None if options.speaker or _in_path(data, first) else data.speaker,
         speakers=data.speakers if set(profile.fields) - {*TIMES, *first.fields} else None,
         channel=_channel(options.channel) or data.channel,
         skip_bad_files=options.skip_bad_files,

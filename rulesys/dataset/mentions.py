@@ -70,7 +70,9 @@ def _in_classes(classes: ClassMap, values: tuple[str, ...], target: str) -> Iter
                 continue
             if isinstance(entry, Variants):
                 shown = entry.match or " ".join(entry.base)
-                yield RulesysError(f'no {target} matches "{shown}" (data.classes)', None, _seen(values))
+                yield RulesysError(
+                    f'no {target} matches "{shown}" (data.classes)', None, _seen(values)
+                )
             else:
                 remedy = suggest(entry, filter(None, values))
                 yield RulesysError(f'no {target} is "{entry}" (data.classes)', None, remedy)

@@ -12,6 +12,7 @@ class DataProfile:
 
     `depth` is how many parts the training files' names had, `vowels_only` whether the examples
     were all vowels, and `relative` whether values depend on a speaker's or recording's other rows.
+    If they do, and speakers are found by folder, `pitch_gap` is how far one's recordings differed.
     """
 
     data: Data
@@ -20,6 +21,7 @@ class DataProfile:
     depth: int
     vowels_only: bool
     relative: bool
+    pitch_gap: float | None = None
 
     @property
     def reads_audio(self) -> bool:

@@ -28,7 +28,7 @@ def read_corpus(
         return replace(corpus, notes=notes + corpus.notes), data
     root = synthetic.demo_folder(data.synthetic) if data.synthetic else Path(data.root or "")
     files = [File(name, path, root) for name, path in find_audio(root, data.audio).items()]
-    corpus = read_recordings(data, files, selection.unit == "frame")
+    corpus = read_recordings(data, files, selection.unit == "frame", copies=False)
     if data.synthetic:
         corpus.notes.append(
             f"The speech is synthetic, and easier than real speech. It is in {root}"

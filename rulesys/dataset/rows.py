@@ -8,7 +8,7 @@ import numpy as np
 from rulesys.corpus import phones
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
-from rulesys.errors import RulesysError, suggest
+from rulesys.errors import Place, RulesysError, suggest
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.table import Rows
@@ -37,6 +37,11 @@ class Dataset:
     @property
     def unit(self) -> str:
         return "row" if self.data.table else self.selection.unit
+
+    @property
+    def group(self) -> str | None:
+        """The field within a speaker whose rows stay together: a recording, or a table's token."""
+        return next((name for name in self.rows.groupings[1:] if name in self.rows.fields), None)
 
     @property
     def vowels_only(self) -> bool:
@@ -119,6 +124,17 @@ def rows_of(corpus: Corpus, selection: Selection) -> Rows:
         under.append((edges[at] + np.maximum(within, 0)).astype(np.int32))
     segment = np.concatenate(under)
     return Rows(segment, corpus.fields, corpus.owner[segment], np.concatenate(times))
+
+
+def refuse_unnamed_speakers(corpus: Corpus, data: Data, examples: Rows) -> None:
+    """A blank is often a merged cell, or stands for the name above it. It is no one's name."""
+    if "speaker" in examples.fields and len(
+        blank := np.flatnonzero(examples.field("speaker").codes() < 0)
+    ):
+        line = corpus.lines[examples.segment[blank[0]]] if corpus.lines else None
+        place = Place(data.table, line) if data.table else str(examples.origin(blank[0]))
+        message = f"this example has no speaker, like {len(blank) - 1:,} more"
+        raise RulesysError(message, place, "Write the speaker's name for every example.")
 
 
 def vowel_rows(rows: Rows) -> Array:

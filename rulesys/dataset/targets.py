@@ -9,8 +9,8 @@ from rulesys.corpus.classes import classify
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
 from rulesys.dataset.filters import holds
-from rulesys.dataset.rows import Dataset, rows_of, vowel_rows
-from rulesys.errors import Place, RulesysError, listing, suggest
+from rulesys.dataset.rows import Dataset, refuse_unnamed_speakers, rows_of, vowel_rows
+from rulesys.errors import RulesysError, listing, suggest
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.splits import Fold
@@ -104,7 +104,7 @@ def labelled_dataset(
         notes += _class_notes(names, counts, isinstance(data.classes, dict))
         classes[chosen] = (np.cumsum(counts > 0) - 1)[classes[chosen]]
         names = tuple(name for name, count in zip(names, counts, strict=True) if count)
-    _refuse_unnamed_speakers(corpus, data, rows.take(chosen))
+    refuse_unnamed_speakers(corpus, data, rows.take(chosen))
     labels = _labels_by_class(values, value[chosen], classes[chosen], names)
     dataset = Dataset(data, selection, corpus, rows, chosen, chosen, notes)
     return dataset, Targets(classes, names, labels, +left_out)
@@ -134,15 +134,6 @@ def _filter(classes: Array, rows: Rows, selection: Selection) -> int:
         remedy = "Loosen it; `rulesys describe` without it shows the fields' values."
         raise RulesysError("no example passes examples.where", selection.where.place, remedy)
     return int(refused.sum())
-
-
-def _refuse_unnamed_speakers(corpus: Corpus, data: Data, examples: Rows) -> None:
-    """A blank is often a merged cell, or stands for the name above it. It is no one's name."""
-    if "speaker" in examples.fields and len(blank := np.flatnonzero(examples.field("speaker").codes() < 0)):
-        line = corpus.lines[examples.segment[blank[0]]] if corpus.lines else None
-        place = Place(data.table, line) if data.table else str(examples.origin(blank[0]))
-        message = f"this example has no speaker, like {len(blank) - 1:,} more"
-        raise RulesysError(message, place, "Write the speaker's name for every example.")
 
 
 def _labels_by_class(

@@ -15,7 +15,9 @@ def agreement(groups: Array, classes: Array) -> float:
     """
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     _, cell, alike = np.unique(
-        group.astype(np.int64) * (classes.max() + 1) + classes, return_inverse=True, return_counts=True
+        group.astype(np.int64) * (classes.max() + 1) + classes,
+        return_inverse=True,
+        return_counts=True,
     )
     paired = sizes[group] > 1
     chance = float(((np.bincount(classes) / len(classes)) ** 2).sum())

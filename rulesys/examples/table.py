@@ -38,7 +38,9 @@ class Rows:
     def take(self, rows: Array | slice) -> "Rows":
         if self.recording is None or self.time is None:
             return replace(self, segment=self.segment[rows])
-        return replace(self, segment=self.segment[rows], recording=self.recording[rows], time=self.time[rows])
+        return replace(
+            self, segment=self.segment[rows], recording=self.recording[rows], time=self.time[rows]
+        )
 
     def places(self, rows: Array) -> "Rows":
         """Who speaks in some rows and where they are, with no other field and no other row."""

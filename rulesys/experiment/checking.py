@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from rulesys.dataset.folders import refuse_unnamed_voices
 from rulesys.errors import RulesysError
 from rulesys.evaluation import metrics
 from rulesys.examples.table import Examples
@@ -74,6 +75,8 @@ def check(spec: Spec, workers: Workers, faults: Sequence[RulesysError] = ()) -> 
     _count(experiment, found)
     found.notes += [note for note in dataset.notes if note not in dataset.corpus.skipped]
     divisions = attempt(divide, dataset, experiment.targets, spec.evaluation)
+    if divisions:
+        attempt(refuse_unnamed_voices, dataset, experiment.targets, workers)
     found.splits = {division.name: division.description for division in divisions or ()}
     planner = replace(experiment.planner, sources=spec.sets or experiment.planner.sources)
     if attempt(planner.plans, ()) is None:

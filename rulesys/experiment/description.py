@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.output import write_table
 from rulesys.errors import RulesysError
 from rulesys.examples.coding import MISSING, fit_codings
 from rulesys.examples.columns import Column
 from rulesys.examples.table import TrainingSet
+from rulesys.experiment.outputs import check_results
 from rulesys.experiment.preparation import Experiment, prepare
 from rulesys.files import staged
-from rulesys.experiment.outputs import check_results
-from rulesys.corpus.tables import read_sheet
 from rulesys.spec.settings import Entry, SharedSettings, Spec
 from rulesys.workers import Workers
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from rulesys.corpus.reader import BY_FOLDER
+from rulesys.dataset.folders import SPEC_REMEDY, refuse_mixed_folders
 from rulesys.dataset.giveaways import column_roles, grouped
 from rulesys.dataset.mentions import check_mentions
 from rulesys.dataset.reading import read_corpus
@@ -42,6 +44,8 @@ def evaluate(
     filters = [each for each in spec.filters if each != profile.selection.where]
     check_mentions(corpus, settings, selection, filters, spec.own_classes)
     dataset, targets = labelled_dataset(corpus, settings, selection, trained.classes)
+    if profile.relative and corpus.speaker_rule == BY_FOLDER:
+        refuse_mixed_folders(corpus, profile.pitch_gap, workers, SPEC_REMEDY)
     if settings.table:
         dataset = grouped(dataset, targets, column_roles(dataset, targets), profile.fields)
     bound = bind(trained, dataset)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulesys.corpus.tables.output import write_table
+from rulesys.corpus.reader import BY_FOLDER, FOLDER, ONE
+from rulesys.dataset.folders import gap_within_speakers, refuse_unnamed_voices
 from rulesys.evaluation.results import Report, Result, judged
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
@@ -12,13 +13,10 @@ from rulesys.examples.splits import Fold
 from rulesys.experiment.ablation import ablations, reduced_plans
 from rulesys.experiment.folds import divide, names_speaker
 from rulesys.experiment.preparation import Experiment, prepare
-from rulesys.experiment.reports import report_json
 from rulesys.experiment.scoring import Scorer, report_of
 from rulesys.experiment.shuffles import permutations
 from rulesys.experiment.trials import Job, JobInputs, Trial, run_jobs
-from rulesys.files import staged
 from rulesys.model.classifier import Classifier
-from rulesys.model.format import model_json
 from rulesys.model.trained import TrainedModel, trained_model
 from rulesys.model.values import Measurements
 from rulesys.spec.settings import Spec
@@ -51,6 +49,7 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
     experiment, evaluation = prepare(spec), spec.evaluation
     dataset, targets, plans = experiment.dataset, experiment.targets, experiment.plans
     scorers = _scorers(experiment)
+    refuse_unnamed_voices(dataset, targets, workers)
     subsets = {name: scorer.subset for name, scorer in scorers.items()}
     reduced = reduced_plans(experiment) if evaluation.ablate else {}
     measured = experiment.measure(plans, workers)
@@ -68,7 +67,8 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
             own = permutations(inputs, scorer, own, evaluation.permutations, workers)
         own, subsets[name] = judged(own, subsets[name])
         results += own
-    models = {name: _trained(experiment, own, name) for name, own in refits.items()}
+    gap = _pitch_gap(experiment, workers)
+    models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}
     report = report_of(spec.name, dataset, targets, results, subsets)
     return Outcome(report, models, trials, scorers, experiment, measured)
 
@@ -108,7 +108,16 @@ def _run(
     return refits, trials
 
 
-def _trained(experiment: Experiment, refits: list[Trial], subset: str) -> dict[str, TrainedModel]:
+def _pitch_gap(experiment: Experiment, workers: Workers) -> float | None:
+    """Measured only for models that will have to find a new speaker's recordings by folder."""
+    dataset, relative = experiment.dataset, any(p.normalisation.relatives for p in experiment.plans)
+    by_folder = dataset.corpus.speaker_rule == BY_FOLDER or dataset.data.speaker in (FOLDER, ONE)
+    return gap_within_speakers(dataset.corpus, workers) if relative and by_folder else None
+
+
+def _trained(
+    experiment: Experiment, refits: list[Trial], subset: str, gap: float | None
+) -> dict[str, TrainedModel]:
     named = subset if experiment.spec.evaluation.subsets else None
     return {
         plan.entry.name: trained_model(
@@ -116,6 +125,7 @@ def _trained(experiment: Experiment, refits: list[Trial], subset: str) -> dict[s
             experiment.planner,
             experiment.dataset,
             named,
+            gap,
         )
         for plan, refit in zip(experiment.plans, refits, strict=True)
         if refit.fitted and plan.entry.saved

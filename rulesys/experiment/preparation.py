@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from rulesys.dataset.giveaways import column_roles, default_set, grouped
 from rulesys.dataset.mentions import check_mentions
-from rulesys.spec.loader import COLUMNS
 from rulesys.dataset.reading import read_corpus
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets, labelled_dataset, training_labels
@@ -15,6 +14,7 @@ from rulesys.examples.splits import Fold
 from rulesys.model.fitting import FoldData
 from rulesys.model.plans import Plan, Planner
 from rulesys.model.values import Measurements
+from rulesys.spec.loader import COLUMNS
 from rulesys.spec.settings import Spec
 from rulesys.workers import Workers
 

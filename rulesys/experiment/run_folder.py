@@ -31,19 +31,25 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     return taken
 
 
-def _model_files(subsets: Iterable[str], learners: Iterable[str]) -> dict[tuple[str | None, str], Path]:
-    folders: dict[str | None, str] = {None: "", **file_names(subsets)}
+def _model_files(
+    subsets: Iterable[str], learners: Iterable[str]
+) -> dict[tuple[str | None, str], Path]:
+    folders = [(None, ""), *file_names(subsets).items()]
     return {
         (subset, learner): Path(folder, f"{file}.json")
         for learner, file in file_names(learners).items()
-        for subset, folder in folders.items()
+        for subset, folder in folders
     }
 
 
 def _planned(spec: Spec) -> dict[tuple[str | None, str], Path]:
     subsets, saved = spec.evaluation.subsets, {e.name for e in spec.entries if e.saved}
     files = _model_files(subsets, (entry.name for entry in spec.entries))
-    return {key: file for key, file in files.items() if bool(key[0]) == bool(subsets) and key[1] in saved}
+    return {
+        key: file
+        for key, file in files.items()
+        if bool(key[0]) == bool(subsets) and key[1] in saved
+    }
 
 
 def _is_ours(path: Path) -> bool:
@@ -87,7 +93,10 @@ def _set_aside(files: list[Path], folder: Path, spec: Spec, force: bool, changes
     whole = folder.resolve()
     inside = Path.cwd().is_relative_to(whole)
     previous = folder / "previous" if inside else folder.parent / f"{folder.name}.previous"
-    moved, stale = [folder / file for file in files], [previous / f for f in _files_of_run(previous)]
+    moved, stale = (
+        [folder / file for file in files],
+        [previous / f for f in _files_of_run(previous)],
+    )
     check_results([*moved, *stale, *(previous / file for file in files)], spec, force, _is_ours)
     for path in (path for path in (*moved, *stale) if path not in changes.drafts):
         changes.remove(path)

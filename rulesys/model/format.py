@@ -42,6 +42,7 @@ def model_json(trained: TrainedModel) -> bytes:
         "depth": profile.depth,
         "vowels_only": profile.vowels_only,
         "relative": profile.relative,
+        "pitch_gap": profile.pitch_gap,
         "offsets": fitted.offsets,
         "aim": fitted.aim,
         "smoother": fitted.smoother,
@@ -110,6 +111,7 @@ def _profile(record: ModelRecord) -> DataProfile:
         depth=record.depth,
         vowels_only=record.vowels_only,
         relative=record.relative,
+        pitch_gap=record.pitch_gap,
     )
 
 

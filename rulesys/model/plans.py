@@ -10,9 +10,8 @@ from rulesys.dataset.filters import field_types
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.descriptors.distances import PAPER_WINDOW, check_operand
 from rulesys.descriptors.normalisation import SpeakerNormalisation
-from rulesys.errors import Place, RulesysError, for_each, listing
+from rulesys.errors import Place, RulesysError, for_each
 from rulesys.examples.rules import Condition, Implication, Rule
-from rulesys.language import printer
 from rulesys.language.checker import Checker
 from rulesys.language.conditions import read_rules
 from rulesys.language.graph import Descriptor, Node

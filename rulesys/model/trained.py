@@ -10,6 +10,7 @@ from rulesys.dataset.profile import DataProfile
 from rulesys.dataset.rows import Dataset
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.examples.columns import Column
+from rulesys.language.graph import walk
 from rulesys.language.parser import Source
 from rulesys.model.classifier import Classifier, Fitted
 from rulesys.model.plans import Planner
@@ -44,7 +45,11 @@ class BoundModel:
 
 
 def trained_model(
-    classifier: Classifier, planner: Planner, dataset: Dataset, subset: str | None
+    classifier: Classifier,
+    planner: Planner,
+    dataset: Dataset,
+    subset: str | None,
+    pitch_gap: float | None,
 ) -> TrainedModel:
     """No path of this machine is kept: a model is meant to be passed on."""
     plan, recordings = classifier.plan, dataset.corpus.recordings
@@ -59,6 +64,7 @@ def trained_model(
         depth=recordings[0].name.count("/") + 1 if recordings else 0,
         vowels_only=dataset.vowels_only,
         relative=bool(plan.normalisation.relatives),
+        pitch_gap=pitch_gap,
     )
     entry = _portable(plan.entry, plan.sets)
     sources = [*sets.values(), *filter(None, (entry.operand, entry.rule_file))]
@@ -115,8 +121,32 @@ def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
         *revision_notes(trained.builtins, classifier.inputs()),
         *_unseen(classifier, trained, dataset),
     ]
-    dataset = replace(dataset, rows=replace(dataset.rows, fields={**dataset.rows.fields, **corpus.fields}), notes=notes)
-    return BoundModel(trained, classifier, dataset.narrowed(profile.relative, profile.vowels_only))
+    dataset = replace(
+        dataset,
+        rows=replace(dataset.rows, fields={**dataset.rows.fields, **corpus.fields}),
+        notes=notes,
+    )
+    dataset = dataset.narrowed(profile.relative, profile.vowels_only)
+    _refuse_lone_tokens(classifier, dataset)
+    return BoundModel(trained, classifier, dataset)
+
+
+def _refuse_lone_tokens(classifier: Classifier, dataset: Dataset) -> None:
+    """A plain mean of one token is that token, so every row would get the same values."""
+    for node in walk(descriptor.node for descriptor in classifier.view.values()):
+        if node.op == "relative" and node.options["method"] != "offset":
+            to = node.options["to"]
+            if (
+                to in dataset.rows.fields
+                and np.bincount(dataset.groups(to)[dataset.pooled]).max() == 1
+            ):
+                message = f"this model needs several tokens from each {to}, and has one of each"
+                more = "Add the speakers' column" if dataset.data.table else "Give more of them"
+                raise RulesysError(
+                    message,
+                    dataset.data.table,
+                    f"{more}, or use --speaker if all are one person's.",
+                )
 
 
 def _fields_for(trained: TrainedModel, dataset: Dataset) -> dict[str, Column]:

@@ -7,9 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from rulesys.corpus.annotations import audacity, textgrid
-from rulesys.corpus.annotations.tiers import Tier
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
+from rulesys.corpus.annotations.timing import preserved_start
+from rulesys.corpus.reader import beside
+from rulesys.corpus.segments import Recording
 from rulesys.corpus.tables import is_table, read_sheet
 from rulesys.corpus.tables.output import write_table
+from rulesys.dataset.events import EVENT
 from rulesys.dataset.inputs import InputOptions, audio_dataset, audio_files, table_dataset
 from rulesys.errors import RulesysError, suggest
 from rulesys.examples.arrays import Array, softmax
@@ -71,15 +75,36 @@ class Prediction:
             tiers.append(Tier.of(prefix + self.bound.trained.entry.name, intervals))
         return tiers
 
-    def write(self, path: Path, format: str) -> None:
-        if format == "csv":
-            write_table(path, self.columns())
-            return
+    @property
+    def recording(self) -> Recording:
         dataset = self.bound.dataset
-        owner = dataset.corpus.owner[dataset.rows.segment[self.rows[0]]]
-        duration = dataset.corpus.recordings[owner].audio.duration
-        written = {"textgrid": textgrid.written, "audacity": audacity.written}[format]
-        path.write_text(written(self.tiers(), duration / 1000), encoding="utf-8")
+        return dataset.corpus.recordings[dataset.corpus.owner[dataset.rows.segment[self.rows[0]]]]
+
+    def write(self, draft: Path, target: Path, format: str) -> None:
+        if format == "csv":
+            write_table(draft, self.columns())
+            return
+        seconds = self.recording.audio.duration / 1000
+        written = (
+            self._textgrid(target)
+            if format == "textgrid"
+            else audacity.written(self.tiers(), seconds)
+        )
+        draft.write_text(written, encoding="utf-8")
+
+    def _textgrid(self, target: Path) -> str:
+        """Our tiers below those of the TextGrid that is replaced, or else that was read."""
+        recording, dataset = self.recording, self.bound.dataset
+        read, duration = recording.annotation, recording.audio.duration
+        found_events = dataset.rows.fields["label"].symbols == (EVENT,)
+        base = target if target.exists() else None if found_events else read
+        if base is None or base.suffix.lower() != ".textgrid" or not textgrid.is_textgrid(base):
+            return textgrid.written(self.tiers(), duration / 1000)
+        is_read = read is not None and base.samefile(read)
+        shift = dataset.data.labels.shift if dataset.data.labels and is_read else None
+        own = textgrid.read(base, AnnotatedAudio(self.source.stem, recording.audio.rate))
+        later = preserved_start(own, duration, base) if shift is None else -shift / 1000
+        return textgrid.extended(base, [tier.moved(later) for tier in self.tiers()], not is_read)
 
 
 def predictions_of(bound: BoundModel, workers: Workers) -> Iterator[Prediction]:
@@ -163,6 +188,18 @@ def output_paths(
 def write_predictions(
     predictions: Sequence[Prediction], targets: dict[Path, Path], format: str
 ) -> None:
+    if format != "textgrid":
+        check_outputs(targets.values(), _files_read(predictions), force=True)
     with staged() as draft:
         for prediction in predictions:
-            prediction.write(draft(targets[prediction.source]), format)
+            target = targets[prediction.source]
+            prediction.write(draft(target), target, format)
+
+
+def _files_read(predictions: Sequence[Prediction]) -> Iterator[Path]:
+    for dataset in {prediction.bound.dataset for prediction in predictions}:
+        data, recordings = dataset.data, dataset.corpus.recordings
+        yield from (recording.annotation for recording in recordings if recording.annotation)
+        homes = {Path(r.name).parent for r in recordings} or {Path(data.table or "").parent}
+        names = filter(None, (data.speakers, data.labels.table if data.labels else None))
+        yield from (beside(name, home) for name in names for home in homes)

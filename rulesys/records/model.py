@@ -53,6 +53,7 @@ class LabelsRecord(Record):
     point: str | None
     unit: Literal["s", "ms", "samples"]
     label: str
+    shift: float | None
 
 
 class VariantsRecord(Record):
@@ -127,6 +128,7 @@ class ModelRecord(Record):
     depth: Annotated[int, Interval(ge=0)]
     vowels_only: bool
     relative: bool
+    pitch_gap: float | None
     offsets: dict[str, OffsetsRecord]
     aim: AimRecord | None
     smoother: SmootherRecord | None

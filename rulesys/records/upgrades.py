@@ -61,11 +61,13 @@ def _model_from_1(model: Document) -> Document:
             network |= {key: settings[key] for key in ("structure", "parameters")}
     del model["data"]["root"], model["data"]["synthetic"]
     model["data"] |= {"allow_absent": False, "group": None}
+    if model["data"]["labels"]:
+        model["data"]["labels"]["shift"] = None
     builtins = {
         name: {"revision": 1, "defaults": _DEFAULTS_1.get(name, {}), "window": _WINDOWS_1.get(name)}
         for name in (*_DEFAULTS_1, *_WITHOUT_DEFAULTS_1.split())
     }
-    return model | {"version": _VERSION_1, "builtins": builtins, "aim": None}
+    return model | {"version": _VERSION_1, "builtins": builtins, "aim": None, "pitch_gap": None}
 
 
 def _report_from_1(report: Document) -> Document:

@@ -5,19 +5,23 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rulesys.corpus import phones
 from rulesys.corpus.classes import classify
-from rulesys.corpus.paths import is_audio
+from rulesys.corpus.paths import find_audio, is_audio
+from rulesys.corpus.reader import File, read_recordings
+from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import ClassMap, Data, Labels
-from rulesys.corpus.tables import read_sheet
-from rulesys.corpus.tabular import key_columns, table_corpus
+from rulesys.dataset.giveaways import column_roles, default_set, grouped
 from rulesys.dataset.reading import read_corpus
+from rulesys.dataset.targets import labelled_dataset
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.language.printer import quoted
-from rulesys.scaffold.layout import guess_layout
+from rulesys.scaffold.fields import Question
+from rulesys.scaffold.layout import Layout, guess_layout
+from rulesys.spec.loader import UNANSWERED
 from rulesys.spec.settings import Selection
 from rulesys.spec.shipped import class_map
 from rulesys.spec.validation import adapter
@@ -29,8 +33,11 @@ FEWEST_PHONES = 6
 
 @dataclass(frozen=True)
 class Draft:
+    """While it has `questions`, the spec refuses to run."""
+
     text: str
     guesses: list[str]
+    questions: list[Question] = field(default_factory=list)
 
 
 def draft(path: Path, out: Path, task: str | None = None, target: str | None = None) -> Draft:
@@ -69,32 +76,39 @@ def _line(key: str, value: str, comment: str = "") -> str:
 
 
 def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
-    sheet = read_sheet(path)
-    target, speaker = key_columns(sheet, Data(target=wanted))
-    data = Data(table=str(path), target=target, speaker=speaker)
-    corpus, notes = table_corpus(sheet, data, {}), list[str]()
-    (columns,) = default_sets(corpus, data, notes).values()
-    if not columns.text:
-        remedy = "Add columns of measurements beside the target."
-        raise RulesysError("the table has no column to learn from", path, remedy)
-    classes = corpus.fields[target].symbols or ()
-    if len(classes) > max(30, len(corpus) / 2):
-        message = f'column "{target}" has {len(classes)} different values, so it is no class'
-        raise RulesysError(message, path, f"Choose with --target from: {listing(sheet.cells, 30)}.")
-    speakers = f"column {speaker}" if speaker else "no column found, so rows are split at random"
-    guesses = [f"target: {target}, with the classes {listing(classes)}", f"speakers: {speakers}"]
+    corpus, data = read_corpus(Data(table=str(path), target=wanted), Selection())
+    dataset, targets = labelled_dataset(corpus, data, Selection())
+    if len(targets.names) > max(30, len(corpus) / 2):
+        message = (
+            f'column "{data.target}" has {len(targets.names)} different values, so it is no class'
+        )
+        raise RulesysError(
+            message, path, f"Choose with --target from: {listing(corpus.fields, 30)}."
+        )
+    roles = column_roles(dataset, targets)
+    columns = default_set(roles, str(path))
+    group = grouped(dataset, targets, roles, ()).group
+    apart = f"rows with one {group} stay together" if group else "rows are split at random"
+    speakers = f"column {data.speaker}" if data.speaker else f"no column found, so {apart}"
+    guesses = [
+        f"target: {data.target}, with the classes {listing(targets.names)}",
+        f"speakers: {speakers}",
+    ]
     lines = [
         "data:",
         _line("table", _word(written)),
-        _line("target", _word(target), f"classes: {listing(classes)}"),
-        _line("speaker", _word(speaker), "folds keep speakers apart")
-        if speaker
+        _line("target", _word(data.target or ""), f"classes: {listing(targets.names)}"),
+        _line("speaker", _word(data.speaker), "folds keep speakers apart")
+        if data.speaker
         else "  # speaker: COLUMN   # if there is one, so that folds keep speakers apart",
     ]
+    if group:
+        lines.append(_line("group", _word(group), "these rows are one unit in folds and intervals"))
     if columns.text.count("\n") < 40:
         lines += [
             "descriptors:",
             "  # Delete a line, or add one such as: ratio = F2 / F1",
+            *(f"  # {' '.join(note.split())}" for note in roles.notes()),
             "  columns: |",
             textwrap.indent(columns.text, "    "),
         ]
@@ -104,65 +118,101 @@ def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
         "  network: {type: bayes, structure: tan-cmi}",
         "  neighbours: {type: neighbours}",
     ]
-    return Draft("\n".join(lines) + "\n", guesses + notes)
+    return Draft("\n".join(lines) + "\n", guesses + roles.notes())
 
 
 def _for_recordings(root: Path, written: str, task: str | None, target: str | None) -> Draft:
-    found = guess_layout(root)
-    data = found.data
-    corpus, _ = read_corpus(replace(data, skip_bad_files=True), Selection())
+    found = guess_layout(root, target)
+    corpus = _read(root, found)
     counts = Counter(label for label in corpus.fields["label"].texts() if label)
-    alphabet = phones.alphabet(counts)
-    if alphabet == "arpabet" and data.labels and any(map(phones.stress, counts)):
-        data = replace(data, labels=replace(data.labels, digits="drop"))
+    alphabet, labels = phones.alphabet(counts), found.data.labels
+    if alphabet == "arpabet" and labels and any(map(phones.stress, counts)):
+        found.data = replace(found.data, labels=replace(labels, digits="drop"))
         counts = Counter(phones.without_digits(label) for label in counts.elements())
-    vowels = phones.vowels(counts)
-    task = task or ("vowels" if sum(counts[vowel] >= FEWEST for vowel in vowels) > 1 else "phones")
-    if target:
-        if target not in corpus.fields:
-            message = f'there is no field "{target}"'
-            raise RulesysError(message, root, suggest(target, corpus.fields))
-        parent = "frames-4" if task == "frames" else task
-        classes, about = "vowels" if task == "vowels" else "", f"each value of {target}"
-    elif task == "frames":
-        size = 6 if alphabet == "timit" else 4
-        parent = f"frames-{size}"
-        classes, about = _frame_classes(counts, alphabet, size)
-    else:
-        spoken = {label for label in counts if label.lower() not in phones.PAUSES}
-        parent = task
-        classes, about = _listed(counts, vowels if task == "vowels" else spoken, task, root)
-    speakers = corpus.fields["speaker"].symbols or ()
-    found.guesses["fields"] += f" ({len(speakers)}: {listing(speakers, 4)})"
+    if target and target not in corpus.fields:
+        raise RulesysError(f'there is no field "{target}"', root, suggest(target, corpus.fields))
+    task = task or (
+        "vowels" if sum(counts[v] >= FEWEST for v in phones.vowels(counts)) > 1 else "phones"
+    )
+    parent, classes, about = _classes(task, counts, found, root)
+    if found.data.speaker != UNANSWERED and "speaker" in found.guesses:
+        speakers = corpus.fields["speaker"].symbols or ()
+        found.guesses["speaker"] += f" ({len(speakers)}: {listing(speakers, 4)})" * (
+            len(speakers) > 1
+        )
     lines = [
         f"# Descriptors and learners come from the spec {parent}; a section here replaces its own.",
         f"extends: {parent}",
         "data:",
         _line("root", _word(written)),
-        *_layout_lines(replace(data, target=target), found.guesses),
+        *_layout_lines(found),
         _line("classes", classes, about),
+        *["  # skip_bad_files: true"] * bool(corpus.bad_files),
+        *["# examples: {unit: segment, where: duration >= 50 ms}"] * (task != "frames"),
     ]
-    lines += ["  # skip_bad_files: true"] if corpus.bad_files else []
-    lines += [] if task == "frames" else ["# examples: {unit: segment, where: duration >= 50 ms}"]
     commonest = listing((label for label, _ in counts.most_common()), 15)
+    look = f"; the labels look like {alphabet}: {commonest}" if found.data.labels else ""
     guesses = [
-        f"task: {task}; the labels look like {alphabet}: {commonest}",
+        f"task: {task}{look}",
         *found.guesses.values(),
         f"classes: {about}",
         *(f"`learn` will stop at {error}" for error in corpus.bad_files[:5]),
     ]
-    return Draft("\n".join(lines) + "\n", guesses)
+    return Draft("\n".join(lines) + "\n", guesses, found.questions)
 
 
-def _layout_lines(data: Data, guesses: dict[str, str]) -> Iterator[str]:
+def _read(root: Path, found: Layout) -> Corpus:
+    """As `learn` will read it, but past bad files and open questions."""
+    speaker = None if found.data.speaker == UNANSWERED else found.data.speaker
+    speakers = None if found.questions else found.data.speakers
+    data = replace(found.data, skip_bad_files=True, speaker=speaker, speakers=speakers)
+    sounds = find_audio(root, None).items()
+    files = [File(name, path, root, samples=found.audios.get(name)) for name, path in sounds]
+    return read_recordings(
+        data, files, frames=False, labelled=data.target != UNANSWERED, copies=False
+    )
+
+
+def _classes(task: str, counts: Counter[str], found: Layout, root: Path) -> tuple[str, str, str]:
+    """The spec to extend, the value of `classes`, and a remark on it."""
+    if target := found.data.target:
+        about = "each value of the target" if target == UNANSWERED else f"each value of {target}"
+        return "frames-4" if task == "frames" else task, "vowels" * (task == "vowels"), about
+    if task == "frames":
+        alphabet = phones.alphabet(counts)
+        size = 6 if alphabet == "timit" else 4
+        return f"frames-{size}", *_frame_classes(counts, alphabet, size)
+    spoken = set(counts) if found.class_in_path else phones.spoken(counts)
+    _refuse_sentences({label: counts[label] for label in spoken}, root)
+    return task, *_listed(counts, phones.vowels(counts) if task == "vowels" else spoken, task, root)
+
+
+def _refuse_sentences(counts: dict[str, int], root: Path) -> None:
+    lone = [label for label, count in counts.items() if count == 1]
+    sentences = [
+        label for label in counts if len(label.split()) > 2 or (label in lone and " " in label)
+    ]
+    if counts and (len(sentences) > len(counts) / 2 or len(lone) == len(counts) > 8):
+        example = next(iter(sentences or lone))[:60]
+        what = "sentences" if sentences else "words or names"
+        seen = ", each seen once" if len(lone) == len(counts) else ""
+        message = f'the labels are {what}{seen}, such as "{example}"'
+        remedy = "Align the transcripts first, with the Montreal Forced Aligner or the like."
+        raise RulesysError(message, root, remedy)
+
+
+def _layout_lines(found: Layout) -> Iterator[str]:
+    data, guesses, questions = found.data, found.guesses, {q.key: q for q in found.questions}
+    if "speaker" in guesses and not data.speaker:
+        yield f"  # {' '.join(guesses['speaker'].split())}"
     if data.fields:
-        yield _line("fields", _word(data.fields), guesses["fields"])
-    else:
-        yield f"  # {' '.join(guesses['fields'].split())}. If that is wrong:"
-        yield "  # fields: '(?P<speaker>[^/_]+)_[^/]*$'"
+        yield _line("fields", _word(data.fields), guesses.get("fields", ""))
     if data.labels:
         yield _line("labels", _labels(data.labels), guesses["labels"])
     for key in ("speaker", "channel", "speakers", "target"):
+        if question := questions.get(key):
+            yield f"  # {question.words} Put one of these in place of the last line:"
+            yield from (f"  # {' '.join(line.splitlines())}" for line in question.lines())
         if value := getattr(data, key):
             yield _line(key, _word(value), guesses.get(key, ""))
 

@@ -1,33 +1,27 @@
 """Looking at a folder of recordings, and guessing how it is laid out."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rulesys.corpus import annotations, audio, paths
-from rulesys.corpus.annotations.choice import PHONE_TIERS
-from rulesys.corpus.annotations.tiers import Subject, Tier
+from rulesys.corpus import annotations, audio, paths, phones
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
+from rulesys.corpus.copies import originals
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import is_table, read_sheet
 from rulesys.corpus.tables.cells import typed
-from rulesys.corpus.tabular import SPEAKER_NAMES, usual_column
+from rulesys.corpus.tabular import speaker_column, usual_column
 from rulesys.errors import RulesysError, listing, raise_all
+from rulesys.scaffold.fields import Question, path_fields
+from rulesys.scaffold.tiers import best_tier, is_aligned, tier_names
 
+# The recordings on which a layout of annotations is tried.
 _SAMPLE = 300
-_TIMIT = r"(?P<speaker>(?P<sex>[mf])[a-z]{3}\d)/s[aix]\d+\.\w+$"
-# The speaker in anna_01, m01ae, s01t03, rec_anna_01 and anna01.
-_PREFIXES = (
-    r"(?:^|/)(?P<speaker>[^/_\-. ]+)[-_. ][^/]*\.\w+$",
-    r"(?:^|/)(?P<speaker>[^\W\d_]*\d+)(?P<rest>[^\W\d_]+)\.\w+$",
-    r"(?:^|/)(?P<speaker>[^\W\d_]*\d+)[^\W\d_][^/]*$",
-    r"(?:^|/)[^/_\-. ]+[-_. ](?P<speaker>[^/_\-. ]+)[-_. ][^/]*\.\w+$",
-    r"(?:^|/)(?P<speaker>[^\W\d_]+)\d+\.\w+$",
-)
-_SPEAKER_TIER = re.compile(r".+?(\s*[-_:]\s*phones?)|(phones?\s*[-_:@]\s*).+", re.IGNORECASE)
 _LABEL_FOLDER = re.compile(r"lab|grid|annot|align|phon|phn|seg|trans|eaf", re.IGNORECASE)
 _COLUMNS = {
     "file": ("file", "filename", "file_name", "recording", "wav", "audio", "path", "utterance"),
@@ -40,34 +34,90 @@ _COLUMNS = {
 
 @dataclass
 class Layout:
-    """The settings guessed, and a sentence for each guess."""
+    """The settings guessed, a sentence for each guess, and what only the user can say.
+
+    `audios` are the recordings that could be read. `one_class_each` says that a recording has one
+    label throughout, and `class_in_path` that only its path gives that label.
+    """
 
     data: Data
+    audios: dict[str, audio.Audio] = field(default_factory=dict)
     guesses: dict[str, str] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    speakers_known: bool = False
+    one_class_each: bool = True
+    class_in_path: bool = False
 
 
-def guess_layout(root: Path) -> Layout:
+def guess_layout(root: Path, target: str | None = None) -> Layout:
     sounds = paths.find_audio(root, None)
     others = [path for path in paths.files_under(root) if not paths.is_audio(path)]
     found = Layout(Data(root=str(root)))
-    _speakers(found, list(sounds))
+    _inspect(found, sounds)
     refusals: list[RulesysError] = []
     if not (
-        _annotations(found, root, sounds, others, refusals)
+        _kaldi(found, root)
+        or _annotations(found, root, sounds, others, refusals)
         or _label_table(found, root, sounds, others)
-        or _annotations(found, root, sounds, _in_sibling_folders(root), refusals)
     ):
         raise_all(refusals[:1])
-        _labels_in_paths(found, root, list(sounds))
-    if found.data.fields:
-        found.data = replace(found.data, fields=found.data.fields.replace("?P<rest>", ""))
-    if any(map(_channels_differ, _some(list(sounds.values())))):
-        found.data = replace(found.data, channel="mix")
-        found.guesses["channel"] = "the channels differ; if they are two speakers, choose 1 or 2"
+        found.class_in_path = True
     if table := next(filter(_lists_speakers, others), None):
         found.data = replace(found.data, speakers=paths.name_of(table, root))
         found.guesses["speakers"] = f"more fields for each speaker: {table.name}"
+    _fields(found, root, target)
     return found
+
+
+def _inspect(found: Layout, sounds: dict[str, Path]) -> None:
+    """A file that cannot be read is reported later, with the others."""
+    for name, path in sounds.items():
+        with suppress(RulesysError):
+            try:
+                found.audios[name] = audio.inspect(path, found.data.channel)
+            except audio.ChannelsDiffer:
+                found.data = replace(found.data, channel="mix")
+                found.guesses["channel"] = (
+                    "the channels differ; if they are two speakers, choose 1 or 2"
+                )
+                found.audios[name] = audio.inspect(path, "mix")
+
+
+def _fields(found: Layout, root: Path, target: str | None) -> None:
+    copies = originals(found.audios)
+    audios = {name: each for name, each in found.audios.items() if name not in copies}
+    if not audios:
+        return
+    # A target other than the label may belong to the speaker, such as a diagnosis.
+    elsewhere = bool(target and found.data.speakers)
+    needs_class = found.class_in_path and not elsewhere
+    fields = path_fields(
+        audios, found.speakers_known, needs_class, found.one_class_each or elsewhere
+    )
+    if needs_class and not fields.classes_from and not fields.target:
+        extensions = listing(annotations.EXTENSIONS)
+        remedy = (
+            f"Put an annotation with the same name beside each recording ({extensions}), "
+            "or put each class's recordings in a folder."
+        )
+        raise RulesysError("there are no labels for these recordings", root, remedy)
+    speaker = found.data.speaker or fields.speaker
+    found.data = replace(
+        found.data, fields=fields.pattern, speaker=speaker, target=target or fields.target
+    )
+    found.questions = [each for each in fields.questions if not (target and each.key == "target")]
+    if fields.speakers_from:
+        found.guesses.setdefault("speaker", f"speakers: {fields.speakers_from}")
+    if fields.classes_from and not target:
+        found.guesses["fields"] = f"each recording is labelled by {fields.classes_from}"
+
+
+def _kaldi(found: Layout, root: Path) -> bool:
+    if labels := paths.kaldi_labels(root):
+        found.data, found.speakers_known = replace(found.data, labels=labels), bool(labels.tier)
+        found.guesses["labels"] = "labels: a Kaldi data folder"
+        found.guesses |= {"speaker": "speakers: from utt2spk"} if labels.tier else {}
+    return labels is not None
 
 
 def _in_sibling_folders(root: Path) -> list[Path]:
@@ -76,14 +126,6 @@ def _in_sibling_folders(root: Path) -> list[Path]:
     siblings = (folder.name for folder in sorted(home.glob("*/")) if folder != root.resolve())
     named = (root / ".." / name for name in siblings if _LABEL_FOLDER.search(name))
     return [path for folder in named for path in paths.files_under(folder)]
-
-
-def _channels_differ(path: Path) -> bool:
-    try:
-        audio.inspect(path)
-    except RulesysError as error:
-        return isinstance(error, audio.ChannelsDiffer)
-    return False
 
 
 def _lists_speakers(path: Path) -> bool:
@@ -99,33 +141,6 @@ def _some(items: list[Path]) -> list[Path]:
     return items[:: -(-len(items) // _SAMPLE)]
 
 
-def _speakers(found: Layout, names: list[str]) -> None:
-    several = len({PurePosixPath(name).parent for name in names}) > 1
-    reason = "one speaker a folder" if several else "no sign of several speakers"
-    pattern: str | None = _TIMIT
-    if _matched(names, _TIMIT):
-        reason = "TIMIT's folder names"
-    elif pattern := next((p for p in _PREFIXES if _names_speakers(_matched(names, p))), None):
-        reason = "from each file's name"
-    found.data = replace(found.data, fields=pattern)
-    found.guesses["fields"] = f"speakers: {reason}"
-
-
-def _matched(names: list[str], pattern: str) -> list[tuple[str | None, PurePosixPath]]:
-    """Each file's speaker and folder, if the pattern fits all but a few strays."""
-    matches = ((paths.path_fields(name, pattern), name) for name in names)
-    pairs = [(match["speaker"], PurePosixPath(name).parent) for match, name in matches if match]
-    return pairs if len(pairs) >= 0.9 * len(names) else []
-
-
-def _names_speakers(pairs: list[tuple[str | None, PurePosixPath]]) -> bool:
-    """Whether prefixes join a speaker's folders (chapters, sessions), or divide a few folders."""
-    speakers, folders = len({who for who, _ in pairs}), len({folder for _, folder in pairs})
-    joins = speakers < folders and all(who in folder.parts for who, folder in pairs)
-    divides = folders < 4 and len(set(pairs)) == speakers > folders
-    return 1 < speakers <= len(pairs) / 2 and (joins or divides)
-
-
 def _annotations(
     found: Layout,
     root: Path,
@@ -133,18 +148,35 @@ def _annotations(
     others: list[Path],
     refusals: list[RulesysError],
 ) -> bool:
-    """Take the layout that gives most recordings a readable annotation."""
-    for labels, pairs in _layouts(root, _some(list(sounds.values())), others):
-        files = []
-        for sound, path in pairs:
-            try:
-                files.append(annotations.read_tiers(path, Subject(sound.stem, 16000)))
-            except RulesysError as error:
-                refusals.append(error)
-        if sum(map(bool, files)) >= len(pairs) / 2:
-            _take_annotations(found, labels, files, pairs[0][1].suffix)
-            return True
-    return False
+    """Take the layout that gives most recordings an annotation: an aligned one, if any does.
+
+    An aligner's input has the same names as its output, which may lie beside the corpus.
+    """
+    sample, fallback = _some(list(sounds.values())), None
+    for inside in (True, False):
+        for labels, pairs in _layouts(
+            root, sample, others if inside else _in_sibling_folders(root)
+        ):
+            read = _tiers_of(pairs, refusals)
+            if len(read) < len(pairs) / 2 or (fallback and len(pairs) < len(sample) / 2):
+                continue
+            fallback = fallback or (labels, pairs)
+            if sum(is_aligned(best_tier(tiers)) for tiers in read) >= len(read) / 2:
+                _take_annotations(found, root, sounds, labels, pairs[0][1].suffix)
+                return True
+    if fallback:
+        _take_annotations(found, root, sounds, fallback[0], fallback[1][0][1].suffix)
+    return fallback is not None
+
+
+def _tiers_of(pairs: list[tuple[Path, Path]], refusals: list[RulesysError]) -> list[list[Tier]]:
+    files = []
+    for sound, path in pairs:
+        try:
+            files.append(annotations.read_tiers(path, AnnotatedAudio(sound.stem, 16000)))
+        except RulesysError as error:
+            refusals.append(error)
+    return [tiers for tiers in files if tiers]
 
 
 def _layouts(
@@ -179,17 +211,22 @@ def _layouts(
     return [(labels, layouts[labels]) for labels in sorted(layouts, key=rank)]
 
 
-def _take_annotations(found: Layout, labels: Labels, files: list[list[Tier]], suffix: str) -> None:
-    names = [_phone_tier(tiers) for tiers in files if len(tiers) > 1]
-    if names and any(len(tiers) == 1 for tiers in files):
-        names += [tiers[0].name or "1" for tiers in files if len(tiers) == 1]
-    # The first alternative that a file has is used, so those named like phones go first.
-    ranked = sorted(dict.fromkeys(names), key=lambda name: "phon" not in name.lower())
-    found.data = replace(found.data, labels=replace(labels, tier=tuple(ranked)))
+def _take_annotations(
+    found: Layout, root: Path, sounds: dict[str, Path], labels: Labels, suffix: str
+) -> None:
+    """Every annotation is read: one in a thousand may name its tier otherwise."""
+    finder = paths.Finder(labels)
+    beside = ((sound, finder.annotation(sound, root, {})) for sound in sounds.values())
+    files = _tiers_of([(sound, path) for sound, path in beside if path], [])
+    names = tier_names(files)
+    found.data = replace(found.data, labels=replace(labels, tier=names))
     seen = dict.fromkeys(tier.name for tiers in files for tier in tiers)
     found.guesses["labels"] = f"labels: {suffix} files with the tiers {listing(seen, 6)}"
-    if any("{speaker}" in name for name in ranked):
-        found.guesses["fields"] = "speakers: one a tier"
+    said = [{each.label for each in best_tier(tiers).intervals} for tiers in files]
+    spoken = phones.spoken(set().union(*said))
+    found.one_class_each = all(len(own & spoken) < 2 for own in said)
+    if any("{speaker}" in name for name in names):
+        found.speakers_known, found.guesses["speaker"] = True, "speakers: one a tier"
 
 
 def _layout(sound: Path, annotation: Path, root: Path) -> Labels:
@@ -203,26 +240,7 @@ def _layout(sound: Path, annotation: Path, root: Path) -> Labels:
     return Labels(path="/".join([*steps, "{stem}" + ending]))
 
 
-def _phone_tier(tiers: list[Tier]) -> str:
-    """A tier named like phones, or else the one with the most labelled intervals."""
-    split = [(tier, m) for tier in tiers if (m := _SPEAKER_TIER.fullmatch(tier.name))]
-    # One tier "auto_phones" names no speaker, nor do two alphabets over the same boundaries.
-    distinct = {tuple(interval.start for interval in tier.intervals) for tier, _ in split}
-    for tier, own in split:
-        if len(distinct) > 1 or " - " in tier.name or "@" in tier.name:
-            return "{speaker}" + own[1] if own[1] else own[2] + "{speaker}"
-
-    def promise(tier: Tier) -> tuple[bool, bool, int]:
-        labelled = sum(bool(i.label) and i.end > i.start for i in tier.intervals)
-        return tier.name.lower() in PHONE_TIERS, "phon" in tier.name.lower(), labelled
-
-    best = max(tiers, key=promise)
-    unique = [tier.name.lower() for tier in tiers].count(best.name.lower()) == 1
-    return best.name if unique and best.name else str(tiers.index(best) + 1)
-
-
 def _label_table(found: Layout, root: Path, sounds: dict[str, Path], others: list[Path]) -> bool:
-    fields = found.data.fields
     stems = {sound.stem for sound in sounds.values()}
     for path in [path for path in others if is_table(path) and path.stem not in stems][:50]:
         try:
@@ -233,42 +251,23 @@ def _label_table(found: Layout, root: Path, sounds: dict[str, Path], others: lis
         named: dict[str, Any] = {key: name for key, name in usual.items() if name}
         if not {"file", "start", "end"} <= set(named):
             continue
-        if "label" not in named:
-            if not fields or "?P<rest>" not in fields:
-                continue
-            fields = fields.replace("?P<rest>", "?P<label>")
+        found.class_in_path = "label" not in named
+        if "label" in named:
+            pairs = set(zip(sheet.cells[named["file"]], sheet.cells[named["label"]], strict=True))
+            found.one_class_each = max(Counter(file for file, _ in pairs).values()) < 2
         ends = typed(sheet, text=sheet.cells, numbers=[named["end"]])[named["end"]].values
-        named["unit"] = _time_unit(np.nan_to_num(ends).max(), _some(list(sounds.values())))
+        named["unit"] = _time_unit(np.nan_to_num(ends).max(), found)
         labels = Labels(table=paths.name_of(path, root), **named)
-        speaker = usual_column(sheet.cells, SPEAKER_NAMES)
-        found.data = replace(found.data, labels=labels, fields=fields, speaker=speaker)
+        speaker = speaker_column(sheet.cells)
+        found.data = replace(found.data, labels=labels, speaker=speaker)
         found.guesses["labels"] = f"labels: the table {path.name}, with times in {labels.unit}"
         if speaker:
-            found.guesses["fields"] = f"speakers: column {speaker}"
+            found.speakers_known, found.guesses["speaker"] = True, f"speakers: column {speaker}"
         return True
     return False
 
 
-def _time_unit(latest: float, sounds: list[Path]) -> str:
+def _time_unit(latest: float, found: Layout) -> str:
     """The unit in which the latest label ends near the end of the longest recording."""
-    longest = 0.0
-    for sound in sounds:
-        with suppress(RulesysError):
-            longest = max(longest, audio.inspect(sound, "mix").duration)
+    longest = max((each.duration for each in found.audios.values()), default=0.0)
     return "s" if latest < longest / 30 else "ms" if latest < 3 * longest else "samples"
-
-
-def _labels_in_paths(found: Layout, root: Path, names: list[str]) -> None:
-    """Without annotations, each recording is one example, labelled by its name or its folder."""
-    fields = found.data.fields or ""
-    if "?P<rest>" in fields:
-        fields, source = fields.replace("?P<rest>", "?P<label>"), "the end of its name"
-    elif len({PurePosixPath(name).parent for name in names}) > 1:
-        fields = r"(?P<label>[^/]+)/(?P<speaker>[^/_\-. ]+)[^/]*$"
-        source = "its folder, and its name begins with its speaker"
-    else:
-        extensions = listing(annotations.EXTENSIONS)
-        remedy = f"Put an annotation with the same name beside each recording: {extensions}."
-        raise RulesysError("there are no labels for these recordings", root, remedy)
-    found.data = replace(found.data, fields=fields)
-    found.guesses["fields"] = f"no annotations: each recording is labelled by {source}"

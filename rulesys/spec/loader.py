@@ -15,7 +15,14 @@ from rulesys.language.parser import Source
 from rulesys.spec import entries
 from rulesys.spec.document import MAX_BYTES, parse_document, place_of, read_document
 from rulesys.spec.settings import Evaluation, Selection, Spec
-from rulesys.spec.shipped import check_class_map, check_pattern, class_map, is_shipped, find, path_in
+from rulesys.spec.shipped import (
+    check_class_map,
+    check_pattern,
+    class_map,
+    find,
+    is_shipped,
+    path_in,
+)
 from rulesys.spec.validation import adapter, validated
 
 SECTIONS = ("extends", "data", "examples", "descriptors", "learners", "evaluation")
@@ -112,7 +119,10 @@ def other_data(
     }
     _point_at(document, path)
     _override(document, overrides, ("data", "examples"))
-    other, selection = replace(_data(document), rate=data.rate), _validated(Selection, document, "examples")
+    other, selection = (
+        replace(_data(document), rate=data.rate),
+        _validated(Selection, document, "examples"),
+    )
     own_classes = other.classes != data.classes and _has_own_classes(document)
     return Spec(Path(path).name, other, selection, {}, (), Evaluation(), own_classes=own_classes)
 

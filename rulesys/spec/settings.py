@@ -53,7 +53,9 @@ class Split:
     @property
     def share(self) -> float | None:
         """The per cent to hold out, if `test` gives one and not a filter."""
-        written = re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*%\s*", self.test.text) if self.test else None
+        written = (
+            re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*%\s*", self.test.text) if self.test else None
+        )
         return float(written[1]) if written else None
 
     def __post_init__(self) -> None:
@@ -118,4 +120,6 @@ class Spec:
     def filters(self) -> list[Source]:
         split = self.evaluation.split
         test = split.test if split.share is None else None
-        return [each for each in (self.examples.where, *self.evaluation.subsets.values(), test) if each]
+        return [
+            each for each in (self.examples.where, *self.evaluation.subsets.values(), test) if each
+        ]

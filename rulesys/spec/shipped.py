@@ -88,7 +88,7 @@ def check_class_map(classes: Any) -> None:
                 raise RulesysError(message, place_of([entry, name]), "Keep it in one class.")
 
 
-def check_pattern(pattern: Text | None) -> None:
+def check_pattern(pattern: str | None) -> None:
     try:
         re.compile(pattern or "")
     except (re.error, OverflowError, RecursionError) as error:

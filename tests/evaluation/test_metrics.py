@@ -34,7 +34,9 @@ def test_skew():
 
 def test_a_field_alone_falls_back_on_the_commonest_class():
     values, classes = np.array([0, 1, 1, 0, 1, 2]), np.array([0, 1, 1, 1, 0, 0])
-    assert metrics.guessed_from(values, classes, Fold(np.arange(3), np.arange(3, 6)), False).tolist() == [
+    assert metrics.guessed_from(
+        values, classes, Fold(np.arange(3), np.arange(3, 6)), False
+    ).tolist() == [
         0,
         1,
         1,

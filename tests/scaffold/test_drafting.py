@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from rulesys.corpus.annotations import read_tiers, textgrid
-from rulesys.corpus.annotations.tiers import Subject, Tier
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 
 ARPABET = ["iy", "ih", "eh", "ae", "aa", "ao", "uw", "er", "s", "sh"]
 SAMPA = dict(zip(ARPABET, ["i:", "I", "E", "{", "A:", "O:", "u:", "@", "s", "S"], strict=True))
@@ -38,7 +38,7 @@ def with_tier(name):
 
 def takes(speech):
     for path in sorted(speech.glob("*/*.wav")):
-        (tier,) = read_tiers(path.with_suffix(".TextGrid"), Subject("", 16000))
+        (tier,) = read_tiers(path.with_suffix(".TextGrid"), AnnotatedAudio("", 16000))
         yield *path.stem.split("-"), soundfile.read(path)[0], tier.intervals
 
 

@@ -22,9 +22,6 @@ class SpeakerTiers:
     speaker: str | None = None
 
 
-Track = SpeakerTiers
-
-
 def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[SpeakerTiers]:
     """The first alternative that the file has: a name, a number, or a name with {speaker}."""
     found = f"It has: {listing(f'{at} ({tier.name})' for at, tier in enumerate(tiers, 1))}."

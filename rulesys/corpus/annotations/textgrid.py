@@ -1,7 +1,9 @@
 """Praat TextGrids: long, short and chronological text files."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +11,7 @@ from rulesys.corpus.annotations import trigraphs
 from rulesys.corpus.annotations.praat import Tokens
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.errors import RulesysError
-from rulesys.files import read_bytes, read_text
+from rulesys.files import head_of, read_bytes, read_text
 
 
 class _Draft(NamedTuple):
@@ -38,6 +40,18 @@ class _Tokens(Tokens):
 
 
 def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
+    domain, tiers = _as_written(path)
+    return [replace(tier.finished(), domain=domain) for tier in tiers]
+
+
+def is_textgrid(path: Path) -> bool:
+    """Whether Praat would take a file for one of its own, in any encoding."""
+    return bool(
+        re.search(b"ooText|ooBinary|Praat chronological", head_of(path, 100).replace(b"\0", b""))
+    )
+
+
+def _as_written(path: Path) -> tuple[tuple[float, float], list[_Draft]]:
     if read_bytes(path).startswith(b"ooBinaryFile"):
         raise RulesysError("this TextGrid is binary", path, "Save it from Praat as a text file.")
     tokens = _Tokens(path, read_text(path), "TextGrid")
@@ -46,9 +60,9 @@ def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     if not chronological and not (kind.startswith("ooTextFile") and tokens.text() == "TextGrid"):
         raise tokens.fault("this is not a TextGrid")
     domain = tokens.number(), tokens.number()
-    count = int(tokens.number()) if tokens.left else 0
+    tier_count = int(tokens.number()) if tokens.left else 0
     tiers = []
-    for _ in range(count):
+    for _ in range(tier_count):
         tier = tokens.header()
         size = 0 if chronological else int(tokens.number())
         tier.items.extend(tokens.item(tier.is_interval) for _ in range(size))
@@ -60,46 +74,66 @@ def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
         tier = tiers[number - 1]
         tier.items.append(tokens.item(tier.is_interval))
     tokens.end()
-    return [replace(tier.finished(), domain=domain) for tier in tiers]
+    return domain, tiers
 
 
 def written(tiers: Sequence[Tier], duration: float) -> str:
     """A long TextGrid. Gaps become blank intervals; a tier of points is a point tier."""
+    end = max([duration, *(tier.intervals[-1].end for tier in tiers if tier.intervals)])
+    return _text((0, end), [_draft(tier, 0, end) for tier in tiers])
 
+
+def extended(path: Path, tiers: Sequence[Tier], rename_earlier: bool) -> str:
+    """A TextGrid with all that it holds, and these tiers below. Their times are on its clock.
+
+    Where a name is taken by another tier, the earlier one or the new one gets a number.
+    """
+    (start, end), own = _as_written(path)
+    end = max([end, *(tier.intervals[-1].end for tier in tiers if tier.intervals)])
+    for new in [draft for tier in tiers if (draft := _draft(tier, start, end)) not in own]:
+        names = [tier.name for tier in own]
+        free = next(name for n in count(2) if (name := f"{new.name} {n}") not in names)
+        if new.name in names and rename_earlier:
+            own[names.index(new.name)] = own[names.index(new.name)]._replace(name=free)
+        own.append(new._replace(name=free) if new.name in names and not rename_earlier else new)
+    return _text((start, end), own)
+
+
+def _draft(tier: Tier, start: float, end: float) -> _Draft:
+    if tier.intervals and all(each.start == each.end for each in tier.intervals):
+        return _Draft(False, tier.name, start, end, list(tier.intervals))
+    filled, reached = [], float(start)
+    for first, last, label in tier.intervals:
+        if first > reached + 1e-9:
+            filled.append((reached, first, ""))
+            reached = first
+        if last > reached:
+            filled.append((reached, last, label))
+            reached = last
+    return _Draft(True, tier.name, start, end, filled + [(reached, end, "")] * (reached < end))
+
+
+def _text(domain: tuple[float, float], tiers: Sequence[_Draft]) -> str:
     def quoted(text: str) -> str:
         return '"' + trigraphs.escaped(text).replace('"', '""') + '"'
 
-    duration = max([duration, *(tier.intervals[-1].end for tier in tiers if tier.intervals)])
-    extent = ["xmin = 0", f"xmax = {duration!r}"]
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *extent]
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
+    lines += [f"xmin = {domain[0]!r}", f"xmax = {domain[1]!r}"]
     lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
     for number, tier in enumerate(tiers, 1):
-        points = bool(tier.intervals) and all(start == end for start, end, _ in tier.intervals)
-        if points:
-            items = [
-                [f"number = {t!r}", f"mark = {quoted(label)}"] for t, _, label in tier.intervals
-            ]
-        else:
-            items = [
-                [f"xmin = {start!r}", f"xmax = {end!r}", f"text = {quoted(label)}"]
-                for start, end, label in _without_gaps(tier, duration)
-            ]
-        kind, word = ("TextTier", "points") if points else ("IntervalTier", "intervals")
-        head = [f'class = "{kind}"', f"name = {quoted(tier.name)}", *extent]
+        kind, word = ("IntervalTier", "intervals") if tier.is_interval else ("TextTier", "points")
+        head = [f'class = "{kind}"', f"name = {quoted(tier.name)}"]
+        head += [
+            f"xmin = {tier.start!r}",
+            f"xmax = {tier.end!r}",
+            f"{word}: size = {len(tier.items)}",
+        ]
         lines += [f"    item [{number}]:", *(" " * 8 + line for line in head)]
-        lines.append(f"        {word}: size = {len(items)}")
-        for position, item in enumerate(items, 1):
+        for position, (start, end, label) in enumerate(tier.items, 1):
+            item = (
+                [f"xmin = {start!r}", f"xmax = {end!r}", f"text = {quoted(label)}"]
+                if tier.is_interval
+                else [f"number = {start!r}", f"mark = {quoted(label)}"]
+            )
             lines += [f"        {word} [{position}]:", *(" " * 12 + line for line in item)]
     return "\n".join(lines) + "\n"
-
-
-def _without_gaps(tier: Tier, duration: float) -> list[tuple[float, float, str]]:
-    filled, reached = [], 0.0
-    for start, end, label in tier.intervals:
-        if start > reached + 1e-9:
-            filled.append((reached, start, ""))
-            reached = start
-        if end > reached:
-            filled.append((reached, end, label))
-            reached = end
-    return [*filled, (reached, duration, "")] if reached < duration else filled

@@ -48,9 +48,6 @@ class AnnotatedAudio(NamedTuple):
     rate: int
 
 
-Subject = AnnotatedAudio
-
-
 def tidy(label: str) -> str:
     """Stripped and composed. NFKC would go too far: it turns tʰ into th."""
     return unicodedata.normalize("NFC", label.strip())

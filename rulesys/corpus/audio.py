@@ -106,11 +106,10 @@ def _resampled(samples: Array, old: int, new: int) -> Array:
 
 def check_name(path: Path) -> None:
     """Refuse a path whose bytes are not text, as old archives leave on Linux."""
-    whole = os.fsencode(path.absolute())
-    shown = whole.decode(errors="backslashreplace")
-    if shown.encode() != whole:
-        remedy = "Rename the file or folder; `convmv -r -f latin1 -t utf8` renames many."
-        raise RulesysError("this path is not valid UTF-8", shown, remedy)
+    if re.search("[\udc80-\udcff]", str(path.absolute())):
+        shown = os.fsencode(path.absolute()).decode("ascii", "backslashreplace")
+        remedy = "Rename the file or folder or, if its name is UTF-8, set PYTHONUTF8=1."
+        raise RulesysError("this path is not text in the system's encoding", shown, remedy)
 
 
 def inspect(path: Path, channel: int | str | None = None) -> Audio:

@@ -142,6 +142,8 @@ class _Reader:
                 self.speaker_rule = "one a tier"
         elif self.data.labels is None and self.data.target not in (None, "label"):
             return [(None, [whole | {"label": "recording"}])]
+        if found and self.labels.shift:
+            self._note(f"Labels were moved by {self.labels.shift:g} ms (data.labels.shift).")
         self.left_out[NO_LABELS] += not found
         return found
 
@@ -179,8 +181,6 @@ class _Reader:
             raise RulesysError(f"no recording can be used: {reasons}", files[0].root, remedy)
         tables = [table for table in self.tables.values() if isinstance(table, LabelTable)]
         self.left_out["label rows without audio"] += sum(table.unclaimed() for table in tables)
-        if self.labelled and self.labels.shift:
-            self._note(f"Labels were moved by {self.labels.shift:g} ms (data.labels.shift).")
         if split_positions([each for _, segments in parts for each in segments], self.data):
             self._note(POSITIONS)
         fields, owner = assemble(parts)

@@ -112,5 +112,5 @@ def test_a_name_that_is_not_utf8_is_shown_with_its_bytes(tmp_path):
     path = tmp_path / os.fsdecode(b"Ren\xe9.wav")
     path.touch()
     for step in (lambda: audio.inspect(path), lambda: find_audio(tmp_path, None)):
-        with pytest.raises(RulesysError, match=r"Ren\\xe9\.wav: this path is not valid UTF-8"):
+        with pytest.raises(RulesysError, match=r"Ren\\xe9\.wav: this path is not text"):
             step()

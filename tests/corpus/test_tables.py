@@ -13,6 +13,7 @@ from parselmouth.praat import call
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.cells import typed
 from rulesys.corpus.tables.output import write_table
+from rulesys.corpus.tables.sheets import FaultyRow
 from rulesys.errors import RulesysError
 from rulesys.examples.columns import Column
 
@@ -266,6 +267,13 @@ ROWS = "v,F1,F2\n" + "".join(f"{'ab'[n % 2]},{300 + n},{900 + n}\n" for n in ran
 def test_faults_give_their_line(tmp_path, text, cause):
     with pytest.raises(RulesysError, match=cause):
         contents(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize("last", ["Total,2428,7228", "a,1"])
+def test_a_faulty_row_still_gives_the_header(tmp_path, last):
+    with pytest.raises(FaultyRow) as refusal:
+        read_sheet(saved(tmp_path, ROWS + last))
+    assert refusal.value.header == ["v", "F1", "F2"]
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "parquet"])

@@ -16,6 +16,16 @@ _SUMMARY = re.compile(
 )
 
 
+class FaultyRow(RulesysError):
+    """A row does not belong under the header, which still shows what the table is for."""
+
+    header: Sequence[str] = ()
+
+    def under(self, header: Sequence[str]) -> "FaultyRow":
+        self.header = header
+        return self
+
+
 @dataclass(frozen=True)
 class Sheet:
     """`text` names the columns that the format itself declares to be text.
@@ -65,7 +75,7 @@ def sheet_of(path: Path, lines: list[Line], decimal: str | None) -> Sheet:
     if width == len(header) + 1 and all(cells[-1] for _, cells in body[:50]):
         header = ["", *header]  # R writes row names without a heading.
     columns = _columns(path, (line, header), body)
-    _refuse_footer(path, body, len(header))
+    _refuse_footer(path, body, header)
     _refuse_headless(header, columns, Place(str(path), line))
     return _named(path, (line, header), columns, body, decimal)
 
@@ -106,7 +116,7 @@ def _columns(path: Path, top: Line, body: list[Line]) -> list[tuple[str, ...]]:
         if len(cells) < least or _filled(cells) > width:
             message = f"this row has {len(cells)} cells, and the header on line {line} has {width}"
             remedy = "Complete the row, quote cells that hold the separator, or delete a footer."
-            raise RulesysError(message, Place(str(path), number), remedy)
+            raise FaultyRow(message, Place(str(path), number), remedy).under(header)
     return list(zip(*((cells + [""] * width)[:width] for _, cells in body), strict=True))
 
 
@@ -160,19 +170,17 @@ def _names_only(cells: list[str], body: list[Line]) -> bool:
     )
 
 
-def _refuse_footer(path: Path, body: list[Line], width: int) -> None:
+def _refuse_footer(path: Path, body: list[Line], header: list[str]) -> None:
     number, last = body[-1]
     first = next(cell for cell in last if cell)
     unique = not any(first in cells for _, cells in body[:-1])
     if (
         unique
         and len(body) > 2
-        and (_SUMMARY.fullmatch(first) or (width > 2 and sum(map(bool, last)) == 1))
+        and (_SUMMARY.fullmatch(first) or (len(header) > 2 and sum(map(bool, last)) == 1))
     ):
-        place = Place(str(path), number)
-        raise RulesysError(
-            f'"{first}" looks like a footer, not an example', place, "Delete the line."
-        )
+        message = f'"{first}" looks like a footer, not an example'
+        raise FaultyRow(message, Place(str(path), number), "Delete the line.").under(header)
 
 
 def _refuse_headless(header: list[str], columns: list[tuple[str, ...]], place: Place) -> None:

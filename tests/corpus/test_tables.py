@@ -205,6 +205,11 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
     }
 
 
+def test_a_workbook_with_only_a_header_has_no_rows(tmp_path):
+    with pytest.raises(RulesysError, match="no rows"):
+        read_sheet(workbook(tmp_path, [["v", "x"]]))
+
+
 def test_a_formula_needs_a_saved_value_even_an_empty_one(tmp_path):
     path = workbook(tmp_path, [["v", "x"], ["a", 1], ["b", '=""']])
     with pytest.raises(RulesysError, match=r"t\.xlsx:3: .* no saved values.* B3"):

@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulesys.corpus.annotations import elan_text
-from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, is_time, lines_of, times
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, is_time, tab_rows, times
 from rulesys.errors import RulesysError
 
 
 def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
     # A line that opens with a backslash gives the frequency range of the label above it.
-    lines = [(line, place) for line, place in lines_of(path) if line[0] != "\\"]
-    rows = [(line.split("\t"), place) for line, place in lines]
+    rows = [(cells, place) for cells, place in tab_rows(path) if not cells[0].startswith("\\")]
     if elan_text.fits([cells for cells, _ in rows]):
         return elan_text.read(path, audio)
     if rows and all(len(cells) == 1 for cells, _ in rows):
-        rows = [(line.split(maxsplit=2), place) for line, place in lines]
+        rows = [(cells[0].split(maxsplit=2) or [""], place) for cells, place in rows]
         # TIMIT's transcripts are one line that begins with two sample numbers.
         if len(rows) == 1 or not any(is_time(cells[0]) for cells, _ in rows):
             remedy = "Audacity labels are START, END and LABEL, separated by tabs."

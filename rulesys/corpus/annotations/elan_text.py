@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, lines_of
+from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier, tab_rows
 from rulesys.errors import Place, RulesysError
 
 # The export can give each time in several of these forms at once.
@@ -25,7 +25,7 @@ def fits(rows: list[list[str]]) -> bool:
 
 
 def read(path: Path, audio: AnnotatedAudio) -> list[Tier]:
-    rows = [([cell.strip() for cell in line.split("\t")], place) for line, place in lines_of(path)]
+    rows = tab_rows(path)
     first_time = 2 if _names_participants([cells for cells, _ in rows]) else 1
     tiers: dict[str, list[tuple[float, float, str]]] = {}
     for cells, place in rows:

@@ -1,6 +1,7 @@
 """What every annotation format is read into. Times are in seconds; a point has no length."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 from rulesys.errors import Place, RulesysError
 from rulesys.files import read_text
+
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
 class Interval(NamedTuple):
@@ -61,6 +64,22 @@ def lines_of(path: Path) -> Iterator[tuple[str, Place]]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             yield line, Place(str(path), number)
+
+
+def tab_rows(path: Path) -> list[tuple[list[str], Place]]:
+    """Each line's cells, without the quotes or the empty last column that an export may add."""
+    rows = [([tidy(cell) for cell in line.split("\t")], place) for line, place in lines_of(path)]
+    ends_empty = all(len(cells) > 3 and not cells[-1] for cells, _ in rows)
+    # After a column of times, an empty one holds blank labels.
+    if ends_empty and not all(is_time(cells[-2].replace(":", "")) for cells, _ in rows):
+        rows = [(cells[:-1], place) for cells, place in rows]
+    if all(_QUOTED.fullmatch(cells[-1]) for cells, _ in rows):
+        rows = [([_unquoted(cell) for cell in cells], place) for cells, place in rows]
+    return rows
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def is_time(text: str) -> bool:

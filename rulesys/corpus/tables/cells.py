@@ -13,6 +13,7 @@ from rulesys.examples.columns import Column
 MISSING_NUMBERS = {"", "?", "na", "nan", "n/a", "#n/a", "null", "--undefined--", "#div/0!", "."}
 # How many of a column's values first vote on the decimal sign, unless it has commas.
 _SAMPLE = 200
+_HUNDREDS = re.compile("[-+]?[1-9][0-9]{2}")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 
@@ -92,8 +93,8 @@ def _doubtful(cells: set[str], usual: str | None) -> set[str]:
 def _thousands(cells: set[str]) -> set[str]:
     """Cells like 1.850 in a column that also has ones like 947, where they are hardly fractions."""
     points = {cell for cell in cells if "." in cell and _GROUPED.fullmatch(cell)}
-    hundreds = any(re.fullmatch("[-+]?[1-9][0-9]{2}", cell) for cell in cells)
-    return points if hundreds and all(abs(float(cell)) < 100 for cell in points) else set()
+    small = points and all(abs(float(cell)) < 100 for cell in points)
+    return points if small and any(map(_HUNDREDS.fullmatch, cells)) else set()
 
 
 def _numbers(

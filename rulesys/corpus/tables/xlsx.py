@@ -37,6 +37,8 @@ def _workbook(path: Path, values: bool) -> Any:
 
 def _chosen_page(book: Any, sheet: str | None, path: Path) -> Any:
     filled = [page for page in book.worksheets if page.max_row > 1 and page.max_column > 1]
+    if not filled:
+        raise RulesysError("the table has no rows", path, "It needs a header and a row an example.")
     chosen = [
         page
         for page in filled

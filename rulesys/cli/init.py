@@ -13,6 +13,7 @@ def command(
         str | None, Option(metavar="COLUMN", help="The column or field to predict.")
     ] = None,
     out: Annotated[Path, Option(metavar="SPEC", help="The spec to write.")] = Path("spec.yaml"),
+    overrides: options.Overrides = None,
     force: options.Force = False,
 ) -> None:
     """Look at a folder or a table, and write a spec for it."""
@@ -26,7 +27,7 @@ def command(
 
     check_outputs([out], [path], force)
     with recorded_reads() as read:
-        drafted = draft(path, out, task, target)
+        drafted = draft(path, out, task, target, overrides or ())
     check_outputs([out], read, force)
     write_text(out, drafted.text)
     show(map(text, drafted.guesses))

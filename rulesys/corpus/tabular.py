@@ -39,13 +39,13 @@ def speaker_column(names: Collection[str]) -> str | None:
 
 
 def _target_column(sheet: Sheet) -> str:
-    """One with a usual name; or the last; or, where that cannot be a class, one that can."""
-    values = {name: set(cells) - {""} for name, cells in sheet.cells.items()}
+    """One marked so, or named so; or the last; or, where that cannot be a class, one that can."""
+    values = {name: set(cells) - {"", "?"} for name, cells in sheet.cells.items()}
     filled = [name for name in values if values[name]] or list(values)
     few = [name for name in filled if 1 < len(values[name]) <= max(2, len(sheet.lines) / 2)]
     hinted = [name for name in few if set(_words(name)) & set(TARGET_NAMES)]
     likely = filled[-1:] if filled[-1] in few else hinted
-    return usual_column(filled, TARGET_NAMES) or [*likely, filled[-1]][0]
+    return sheet.target or usual_column(filled, TARGET_NAMES) or [*likely, filled[-1]][0]
 
 
 def key_columns(sheet: Sheet, data: Data) -> tuple[str, str | None]:

@@ -135,6 +135,17 @@ def refuse_unnamed_speakers(corpus: Corpus, data: Data, examples: Rows) -> None:
         place = Place(data.table, line) if data.table else str(examples.origin(blank[0]))
         message = f"this example has no speaker, like {len(blank) - 1:,} more"
         raise RulesysError(message, place, "Write the speaker's name for every example.")
+    spellings: dict[str, str] = {}
+    for name in (
+        (examples.fields["speaker"].symbols or ())
+        if data.table and "speaker" in examples.fields
+        else ()
+    ):
+        if len(name) > 1 and (other := spellings.setdefault(name.casefold(), name)) != name:
+            remedy = "Spell one person's name one way, or give two people unlike names."
+            raise RulesysError(
+                f'the speakers "{other}" and "{name}" differ only in case', data.table, remedy
+            )
 
 
 def vowel_rows(rows: Rows) -> Array:

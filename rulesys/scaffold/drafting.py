@@ -21,7 +21,7 @@ from rulesys.errors import RulesysError, listing, suggest
 from rulesys.language.printer import quoted
 from rulesys.scaffold.fields import Question
 from rulesys.scaffold.layout import Layout, guess_layout
-from rulesys.spec.loader import UNANSWERED
+from rulesys.spec.loader import UNANSWERED, Overrides, other_data
 from rulesys.spec.settings import Selection
 from rulesys.spec.shipped import class_map
 from rulesys.spec.validation import adapter
@@ -40,7 +40,13 @@ class Draft:
     questions: list[Question] = field(default_factory=list)
 
 
-def draft(path: Path, out: Path, task: str | None = None, target: str | None = None) -> Draft:
+def draft(
+    path: Path,
+    out: Path,
+    task: str | None = None,
+    target: str | None = None,
+    overrides: Overrides = (),
+) -> Draft:
     if not path.exists():
         raise RulesysError(
             "there is no such folder or file", path, "Give a folder of recordings, or a table."
@@ -55,7 +61,9 @@ def draft(path: Path, out: Path, task: str | None = None, target: str | None = N
         )
     written = _path_from(out.resolve().parent, path.resolve())
     if path.is_file():
-        return _for_table(path, written, target)
+        return _for_table(path, written, target, overrides)
+    if overrides:
+        raise RulesysError("--set is for tables", path, "For recordings, edit the spec afterwards.")
     return _for_recordings(path, written, task, target)
 
 
@@ -75,8 +83,9 @@ def _line(key: str, value: str, comment: str = "") -> str:
     return (f"  # {' '.join(comment.split())}\n" if comment else "") + f"  {key}: {value}"
 
 
-def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
-    corpus, data = read_corpus(Data(table=str(path), target=wanted), Selection())
+def _for_table(path: Path, written: str, wanted: str | None, overrides: Overrides) -> Draft:
+    given = other_data(Data(table=str(path), target=wanted), Selection(), path, overrides).data
+    corpus, data = read_corpus(given, Selection())
     dataset, targets = labelled_dataset(corpus, data, Selection())
     if len(targets.names) > max(30, len(corpus) / 2):
         message = (
@@ -87,7 +96,7 @@ def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
         )
     roles = column_roles(dataset, targets)
     columns = default_set(roles, str(path))
-    group = grouped(dataset, targets, roles, ()).group
+    group = data.group or grouped(dataset, targets, roles, ()).group
     apart = f"rows with one {group} stay together" if group else "rows are split at random"
     speakers = f"column {data.speaker}" if data.speaker else f"no column found, so {apart}"
     guesses = [
@@ -102,6 +111,8 @@ def _for_table(path: Path, written: str, wanted: str | None) -> Draft:
         if data.speaker
         else "  # speaker: COLUMN   # if there is one, so that folds keep speakers apart",
     ]
+    for key in ("sheet", "decimal", "missing", "text"):
+        lines += [_line(key, _value(value))] if (value := getattr(data, key)) else []
     if group:
         lines.append(_line("group", _word(group), "these rows are one unit in folds and intervals"))
     if columns.text.count("\n") < 40:
@@ -241,10 +252,10 @@ def _listed(counts: Counter[str], labels: set[str], task: str, root: Path) -> tu
     return "[" + ",\n    ".join(rows) + "]", about
 
 
+def _value(value: str | tuple[str, ...]) -> str:
+    return f"[{', '.join(map(_word, value))}]" if isinstance(value, tuple) else _word(value)
+
+
 def _labels(labels: Labels) -> str:
     changed = {key: value for key, value in vars(labels).items() if value != getattr(Labels, key)}
-    shown = {
-        k: f"[{', '.join(map(_word, v))}]" if isinstance(v, tuple) else _word(v)
-        for k, v in changed.items()
-    }
-    return "{" + ", ".join(f"{key}: {value}" for key, value in shown.items()) + "}"
+    return "{" + ", ".join(f"{key}: {_value(value)}" for key, value in changed.items()) + "}"

@@ -128,7 +128,8 @@ def _groups(
         }
         by_folder = speaker and len(folders) == len(dict(folders)) == len(speaker.names)
         return {"speaker": speaker} if speaker and not by_folder else {}
-    rest = [part for part in others if part is not label]
+    numbers = [p for p in others if speaker and speaker.contains(p) and p.names[0].isdecimal()]
+    rest = [part for part in others if part is not label and part not in numbers]
     named = {f"part{number}": part for number, part in enumerate(rest, 1)}
     return {
         name: part for name, part in {"speaker": speaker, "label": label}.items() if part

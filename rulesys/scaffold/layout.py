@@ -15,6 +15,7 @@ from rulesys.corpus.copies import originals
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import is_table, read_sheet
 from rulesys.corpus.tables.cells import typed
+from rulesys.corpus.tables.sheets import FaultyRow, Sheet
 from rulesys.corpus.tabular import speaker_column, usual_column
 from rulesys.errors import RulesysError, listing, raise_all
 from rulesys.scaffold.fields import Question, path_fields
@@ -129,12 +130,19 @@ def _in_sibling_folders(root: Path) -> list[Path]:
 
 
 def _lists_speakers(path: Path) -> bool:
-    if not is_table(path) or not re.search("speaker|participant", path.stem.lower()):
-        return False
+    named = is_table(path) and re.search("speaker|participant", path.stem.lower())
+    return bool(named and _sheet_with(path, [("speaker",)]))
+
+
+def _sheet_with(path: Path, columns: list[tuple[str, ...]]) -> Sheet | None:
+    """The table, if it has a column with one of each list's names. Then a bad row is an error."""
     try:
-        return "speaker" in map(str.lower, read_sheet(path).cells)
-    except RulesysError:
-        return False
+        sheet = read_sheet(path)
+    except RulesysError as error:
+        if isinstance(error, FaultyRow) and all(usual_column(error.header, n) for n in columns):
+            raise
+        return None
+    return sheet if all(usual_column(sheet.cells, names) for names in columns) else None
 
 
 def _some(items: list[Path]) -> list[Path]:
@@ -243,14 +251,11 @@ def _layout(sound: Path, annotation: Path, root: Path) -> Labels:
 def _label_table(found: Layout, root: Path, sounds: dict[str, Path], others: list[Path]) -> bool:
     stems = {sound.stem for sound in sounds.values()}
     for path in [path for path in others if is_table(path) and path.stem not in stems][:50]:
-        try:
-            sheet = read_sheet(path)
-        except RulesysError:
+        sheet = _sheet_with(path, [_COLUMNS[key] for key in ("file", "start", "end")])
+        if sheet is None:
             continue
         usual = {key: usual_column(sheet.cells, names) for key, names in _COLUMNS.items()}
         named: dict[str, Any] = {key: name for key, name in usual.items() if name}
-        if not {"file", "start", "end"} <= set(named):
-            continue
         found.class_in_path = "label" not in named
         if "label" in named:
             pairs = set(zip(sheet.cells[named["file"]], sheet.cells[named["label"]], strict=True))

@@ -29,6 +29,9 @@ CLEAR, SOME, MARGIN = 0.7, 0.6, 0.12
 _DISTINCT = 0.8
 # One person's pitch moves by less than this many semitones from one sitting to the next.
 _OTHER_PERSON = 1.2
+# Recordings of different people differ by this many semitones in the median, and the nearest two
+# by this distance. One that is nearer than this share of the usual distance repeats a voice.
+_SEVERAL, _APART, _CLUSTERED = 1.5, 0.9, 0.35
 _SPLIT = re.compile(r"(train|test|dev|val|valid|eval)(ing|ation|uation|set)?\d?", re.IGNORECASE)
 _SEX = re.compile(r"[fmw]|(fe)?males?|(wo)?m[ae]n", re.IGNORECASE)
 
@@ -45,9 +48,12 @@ def is_split(part: Part) -> bool:
 
 
 def _is_population(part: Part) -> bool:
-    """Whether it divides people by their use or their sex, as train/female does."""
-    words = {word for name in part.names for word in re.split(r"[/_. -]+", name)}
-    varying = {word for word in words if not all(word in name for name in part.names)} or words
+    """Whether it divides people by their use or their sex, as train/female and young/f do."""
+    names = part.names
+    if part.slots[0].in_folder and not part.in_folder:
+        names = [name.rpartition("/")[2] for name in names]
+    words = {word for name in names for word in re.split(r"[/_. -]+", name)}
+    varying = {word for word in words if not all(word in name for name in names)} or words
     return all(_SPLIT.fullmatch(word) or _SEX.fullmatch(word) for word in varying)
 
 
@@ -135,8 +141,10 @@ def find_speakers(
         best = max(clear, key=lambda part: (round(scores[part], 1), -len(part.names)))
         found = _widened(_narrowed(best, repeated, hearing), clear, hearing, class_in_path)
         rivals = [p for p in clear if p.crosses(found) and scores[p] > scores[found] - MARGIN]
+        # A few people in a class folder can differ from another's as one voice does from the next.
+        mixed = one_class_each and found.in_folder and hearing.gap(found) > _OTHER_PERSON
         if not (class_in_path and _is_only_class(found, hearing.parts)):
-            return None if rivals else found
+            return None if rivals or (mixed and not is_series(found)) else found
     return _by_recording(hearing, class_in_path, one_class_each)
 
 
@@ -245,13 +253,14 @@ def _by_recording(hearing: Hearing, class_in_path: bool, one_class_each: bool) -
     gap = pitch_gap(hearing.voices.pitch)
     nearest, halves, any_two = hearing.voices.repetition()
     if not one_class_each:
-        if gap >= 1.5 and nearest >= max(0.9, halves / 2):
+        if gap >= _SEVERAL and nearest >= max(_APART, halves / 2):
             return Everyone.ONE_A_RECORDING
         return Everyone.ONE_PERSON if gap <= ONE_VOICE else None
     own = [
         part for part in hearing.parts if part.is_unique and part.is_one_word and not part.in_folder
     ]
     named = any(not name.isdecimal() for part in own for name in part.names)
-    if named and gap >= 1.5 and nearest >= max(1.8, 1.5 * halves, 0.35 * any_two):
+    if named and gap >= _SEVERAL and nearest >= max(2 * _APART, 1.5 * halves, _CLUSTERED * any_two):
         return Everyone.ONE_A_RECORDING
-    return Everyone.ONE_PERSON if gap < _OTHER_PERSON and not class_in_path else None
+    one_voice = gap < _OTHER_PERSON and nearest >= _CLUSTERED * any_two
+    return Everyone.ONE_PERSON if one_voice and not class_in_path else None

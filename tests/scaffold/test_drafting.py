@@ -195,3 +195,51 @@ def test_no_file_is_replaced_without_force(speech, cli, tmp_path):
 def test_real_corpora(data, cli, name, speakers, classes):
     count, counts = found(cli, data / name)
     assert (count, len(counts)) == (speakers, classes)
+
+
+def test_the_aligners_output_is_preferred_to_its_input(speech, cli, tmp_path):
+    def utterances(intervals, who):
+        return textgrid.written([Tier.of(who, [(0, 2, f"{who} says these words")])], 0)
+
+    lay_out(speech, tmp_path / "c", "in/{who}/{n}.wav", "in/{who}/{n}.TextGrid", utterances)
+    assert "the labels are sentences" in cli("init", "c").err
+    lay_out(speech, tmp_path / "c", "in/{who}/{n}.wav", "out/{who}/{n}.TextGrid")
+    assert found(cli, "c") == (6, VOWELS)
+
+
+def test_a_tier_of_phone_strings_is_not_the_aligned_one(speech, cli, tmp_path):
+    def as_sppas(intervals, who):
+        string = "-".join(label for _, _, label in intervals if label)
+        tiers = [Tier.of("Phones", [(0, 2, string)]), Tier.of("PhonAlign", intervals)]
+        return textgrid.written(tiers, 0)
+
+    lay_out(speech, tmp_path / "c", "{who}/{n}.wav", "{who}/{n}.TextGrid", as_sppas)
+    assert found(cli, "c") == (6, VOWELS)
+
+
+def test_one_annotation_may_name_its_tier_otherwise(speech, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("rulesys.scaffold.layout._SAMPLE", 2)
+    lay_out(speech, tmp_path / "c", "{who}/{n}.wav", "{who}/{n}.TextGrid", with_tier("phones"))
+    odd = sorted((tmp_path / "c").rglob("*.TextGrid"))[-1]
+    odd.write_text(odd.read_text().replace('"phones"', '"phone"'))
+    assert found(cli, "c") == (6, VOWELS)
+
+
+def test_a_label_table_with_a_footer_is_not_passed_over(speech, cli, tmp_path):
+    lay_out(speech, tmp_path / "c", "{who}/{n}.wav")
+    rows = "".join(f"{n},0.1,0.2,{'ai'[n % 2]}\n" for n in range(12))
+    (tmp_path / "c/labels.csv").write_text(f"file,start,end,label\n{rows}12 rows\n")
+    assert "labels.csv:14" in cli("init", "c").err
+
+
+def test_what_a_tables_error_asks_for_can_be_given_to_init(cli, tmp_path):
+    rows = (f'"{n % 3 + 1},{n:03}",{"ab"[n % 2]}\n' for n in range(30))
+    (tmp_path / "t.csv").write_text("x,class\n" + "".join(rows))
+    assert "data.decimal" in cli("init", "t.csv").err
+    assert found(cli, "t.csv", "--set", "data.decimal=','") == (0, {"a": 15, "b": 15})
+
+
+def test_an_empty_column_is_never_the_target(cli, tmp_path):
+    rows = (f"s{n % 3}\t{'aiu'[n // 9]}\t{300 + 7 * n % 90}.5\t\n" for n in range(27))
+    (tmp_path / "t.txt").write_text("speaker\tvowel/frame\tF1\tgl F1\n" + "".join(rows))
+    assert found(cli, "t.txt") == (3, {"a": 9, "i": 9, "u": 9})

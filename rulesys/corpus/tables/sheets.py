@@ -52,13 +52,6 @@ class Sheet:
             raise RulesysError(message, self.path, suggest(wanted, self.cells))
         return wanted if wanted in self.cells else alike[0]
 
-    def likely_target(self, usual: Sequence[str]) -> str:
-        """The column marked as the class; or one with a usual name; or the last. Never empty."""
-        filled = [name for name, cells in self.cells.items() if set(cells) - {"", "?"}]
-        # NORM heads its column "vowel/frame".
-        named = (n for word in usual for n in filled if word in n.lower().split("/"))
-        return self.target or next(named, (filled or list(self.cells))[-1])
-
 
 def usual_width(lines: list[Line]) -> tuple[int, int]:
     """The commonest number of cells in a line, and how many lines have it."""

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser
 from functools import partial
 
-from benchmarks.accuracy import events, published, unseen
+from benchmarks.accuracy import defaults, events, published, unseen
 from benchmarks.runner import run
 
 JOBS = {
@@ -12,6 +12,8 @@ JOBS = {
     **{s: partial(published.paper_frames, s) for s in ("paper-frames-4", "paper-frames-6")},
     **{s: partial(published.own, s) for s in ("vowels", "frames-4", "frames-6")},
     "tables": published.tables,
+    "small-tables": defaults.small_tables,
+    "wide-table": defaults.wide_table,
     "other-corpora": published.other_corpora,
     "few-tokens": unseen.few_tokens,
     "robustness": unseen.robustness,

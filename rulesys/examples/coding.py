@@ -14,7 +14,8 @@ from rulesys.examples.table import Examples, TrainingSet
 from rulesys.examples.units import quantity
 from rulesys.kernels import kernel
 
-MISSING = 255
+MISSING = 65_535
+MOST_INTERVALS = 255
 MDL = Cutting("mdl")
 
 
@@ -36,9 +37,9 @@ class Coding:
         return len(self.cuts) + 1 if self.symbols is None else max(1, len(self.symbols))
 
     def encode(self, column: Column) -> Array:
-        """One byte a row; MISSING for a missing value, or a symbol that training never saw."""
+        """Two bytes a row; MISSING for a missing value, or a symbol that training never saw."""
         if self.symbols is not None:
-            return column.codes(self.symbols).astype(np.uint8)
+            return column.codes(self.symbols).astype(np.uint16)
         values = np.ascontiguousarray(column.values, np.float32)
         return _cuts_below(values, np.array(self.cuts, np.float32), self.upward)
 
@@ -60,9 +61,9 @@ class Coding:
         return [form.format(edges[code], edges[code + 1]) for code in range(self.size)]
 
 
-@kernel("u1[::1](f4[::1], f4[::1], b1)")
+@kernel("u2[::1](f4[::1], f4[::1], b1)")
 def _cuts_below(values: Array, cuts: Array, upward: bool) -> Array:
-    codes = np.zeros(len(values), np.uint8)
+    codes = np.zeros(len(values), np.uint16)
     for start in range(0, len(values), 4096):
         block, out = values[start : start + 4096], codes[start : start + 4096]
         for cut in cuts:
@@ -79,8 +80,10 @@ def fit_coding(examples: TrainingSet, name: str, default: Cutting) -> Coding:
     if column.symbols is not None:
         codes = column.codes()
         counts = np.bincount(codes[codes >= 0], minlength=len(column.symbols))
-        commonest = np.sort(np.argsort(-counts, kind="stable")[:MISSING])
-        return Coding(name, symbols=tuple(column.symbols[c] for c in commonest if counts[c]))
+        if np.count_nonzero(counts) > MISSING:
+            message = f"{name} has more than the limit of {MISSING:,} categories"
+            raise RulesysError(message, remedy="Leave it out, or group its categories.")
+        return Coding(name, symbols=tuple(column.symbols[c] for c in np.flatnonzero(counts)))
     by = column.by or default
     if by.method == "mdl":
         cuts = mdl_cuts(column.values, examples.classes)
@@ -98,8 +101,8 @@ def _step_cuts(name: str, values: Array, step: float) -> Array:
     if not len(known):
         return np.empty(0)
     first, last = np.floor(np.array([known.min(), known.max()]) / step + 1e-6)
-    if last - first >= MISSING:
-        message = f"steps of {step:g} give {name} more than the limit of {MISSING} symbols"
+    if last - first >= MOST_INTERVALS:
+        message = f"steps of {step:g} give {name} more than the limit of {MOST_INTERVALS} symbols"
         raise RulesysError(message, remedy="Use a larger step in its `by steps(...)`.")
     return np.array([float(f"{k * step:.7g}") for k in np.arange(first + 1, last + 1)])
 
@@ -116,7 +119,7 @@ def fit_codings(examples: TrainingSet, default: Cutting = MDL) -> tuple[Coding, 
 
 def encode(codings: Sequence[Coding], examples: Examples) -> Array:
     """Codes, descriptors by rows."""
-    codes = np.empty((len(codings), len(examples)), np.uint8)
+    codes = np.empty((len(codings), len(examples)), np.uint16)
     for at, coding in enumerate(codings):
         codes[at] = coding.encode(examples.column(coding.descriptor))
     return codes

@@ -1,6 +1,6 @@
 """The table of examples that learners see."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self, TypeVar
 
@@ -99,12 +99,14 @@ class TrainingSet(Examples):
     `classes` are positions in `class_names`. `written` are the rules of the learner's rule file.
     `balanced` says that the run is judged by balanced accuracy. A learner may spend more on rare
     classes then, but its probabilities stay true to these rows' shares.
+    `weights` say how much each row counts, if they do not all count once.
     """
 
     classes: Array
     rows: Rows
     seed: int = 0
     balanced: bool = False
+    weights: Array | None = None
     axioms: tuple[Implication, ...] = ()
     written: tuple[Rule, ...] = ()
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
@@ -122,6 +124,12 @@ class TrainingSet(Examples):
     def class_counts(self) -> Array:
         return np.bincount(self.classes, minlength=len(self.class_names))
 
+    def row_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def class_weights(self) -> Array:
+        return np.bincount(self.classes, self.row_weights(), len(self.class_names))
+
     def origin(self, position: int) -> Origin:
         return self.rows.origin(position)
 
@@ -131,8 +139,13 @@ class TrainingSet(Examples):
             index=self.index[positions],
             classes=np.ascontiguousarray(self.classes[positions]),
             rows=self.rows.take(positions),
+            weights=None if self.weights is None else self.weights[positions],
             _memo={},
         )
+
+    def reading(self, names: Collection[str]) -> Self:
+        """The same rows with only these descriptors."""
+        return replace(self, columns={n: c for n, c in self.columns.items() if n in names})
 
     def sample(self, most: int) -> Self:
         """At most so many rows, drawn by the seed, in their order. Rare classes are kept."""

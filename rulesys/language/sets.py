@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from rulesys.errors import Place, RulesysError, raise_all, suggest
-from rulesys.examples.coding import MISSING
+from rulesys.examples.coding import MOST_INTERVALS
 from rulesys.examples.columns import Cutting
 from rulesys.examples.rules import Implication
 from rulesys.language import calls, operators
@@ -185,8 +185,8 @@ class _Reader:
         if method == "mdl" and not positional and not named:
             return Cutting("mdl")
         if method == "quantiles" and len(positional) == 1 and not named:
-            return Cutting("quantiles", numbers(Option("whole", within=(2, MISSING))))
-        if method == "cuts" and 0 < len(positional) < MISSING and not named:
+            return Cutting("quantiles", numbers(Option("whole", within=(2, MOST_INTERVALS))))
+        if method == "cuts" and 0 < len(positional) < MOST_INTERVALS and not named:
             return Cutting("cuts", tuple(sorted(set(numbers(Option(unit=node.type.unit))))))
         if method == "steps" and len(positional) == 1 and set(named) <= {"mark"}:
             marks = [self.checker.check(keyword.parts[1]) for keyword in named.values()]

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 from rulesys.examples.coding import MDL, fit_coding
 from rulesys.examples.table import Examples, TrainingSet
+
+MAX_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,11 @@ def fit_axes(examples: TrainingSet) -> tuple[Axis, ...]:
     axes = []
     for name, column in examples.columns.items():
         if column.symbols is not None:
-            axes.append(Axis(name, symbols=fit_coding(examples, name, MDL).symbols))
+            coding = fit_coding(examples, name, MDL)
+            if coding.size * len(examples) > MAX_CELLS:
+                message = f"{name} has too many categories ({coding.size:,}) for a column each"
+                raise RulesysError(message, remedy="Leave it out, or group its categories.")
+            axes.append(Axis(name, symbols=coding.symbols))
             continue
         known = examples.values(name).astype(float)
         known = known[~np.isnan(known)] if not np.isnan(known).all() else np.zeros(1)

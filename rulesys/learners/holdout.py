@@ -1,5 +1,8 @@
 """Folds within the training examples, on which a learner may choose its own settings."""
 
+import numpy as np
+
+from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold, cross_folds
 from rulesys.examples.table import TrainingSet
 
@@ -11,3 +14,23 @@ def inner_folds(examples: TrainingSet) -> list[Fold]:
     """Four that keep speakers apart where they can. With many examples, one tells enough."""
     folds = cross_folds(examples.independent_groups(), examples.classes, 4, examples.seed)
     return folds[: 1 if len(examples) > MANY_EXAMPLES else None]
+
+
+def class_factors(examples: TrainingSet, power: float = 1.0) -> Array:
+    """Weights for the classes that leave the total as it is. At `power` 1, all count alike."""
+    totals = examples.class_weights()
+    factors = np.where(totals > 0, totals, totals.max()) ** -power
+    return factors * totals.sum() / (factors @ totals)
+
+
+def log_chances(scores: Array) -> Array:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def held_out_losses(scores: Array, examples: TrainingSet, rows: Array) -> Array:
+    """The log loss of each of these rows. In a balanced run, as if all classes were as common."""
+    factors = class_factors(examples, examples.balanced)
+    classes = examples.classes[rows]
+    losses = -log_chances(scores + np.log(factors))[np.arange(len(rows)), classes]
+    return losses * factors[classes] * examples.row_weights()[rows]

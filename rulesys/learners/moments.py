@@ -1,26 +1,56 @@
 """Each class's mean and covariance, from few examples and with values missing."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
 from rulesys.examples.arrays import Array
+from rulesys.examples.table import Examples
 
 # A class's covariance leans on the pooled one as if that were this many examples a descriptor.
 POOLING = 4.0
 
 
-def class_moments(values: Array, classes: Array, class_count: int) -> tuple[Array, Array]:
-    """Means [classes, descriptors], and covariances drawn toward the pooled one."""
-    known, size = ~np.isnan(values), values.shape[1]
-    overall = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
-    centred = np.where(known, values - overall, 0)
-    members = (classes == np.arange(class_count)[:, None]).astype(float)
-    means = members @ centred / np.maximum(members @ known, 1)
-    # Scaling for the share that is missing keeps the matrix positive definite.
-    scaled = (centred - means[classes]) * known / np.sqrt(np.maximum(known.mean(axis=0), 1e-3))
-    scatters = np.array([scaled[classes == k].T @ scaled[classes == k] for k in range(class_count)])
-    pooled = scatters.sum(axis=0) / max(1, len(values) - class_count)
-    shrink = size / (size + len(values))
-    floor = 1e-4 * centred.var(axis=0) + 1e-12
-    pooled = (1 - shrink) * pooled + np.diag(shrink * pooled.diagonal() + floor)
-    counts = members.sum(axis=1)[:, None, None]
-    return means + overall, (scatters + POOLING * size * pooled) / (counts + POOLING * size)
+def numbers_of(examples: Examples, names: Sequence[str]) -> Array:
+    return np.column_stack([examples.values(name) for name in names]).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """For each class: its weight, its mean, and its sums of products about that mean."""
+
+    counts: Array
+    means: Array
+    scatters: Array
+    floor: Array
+
+    @staticmethod
+    def of(values: Array, classes: Array, class_count: int, weights: Array) -> "Moments":
+        known = ~np.isnan(values)
+        overall = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
+        centred = np.where(known, values - overall, 0)
+        members = (classes == np.arange(class_count)[:, None]) * weights
+        means = members @ centred / np.maximum(members @ known, 1e-12)
+        # Scaling for the share that is missing keeps the matrix positive definite.
+        scaled = (centred - means[classes]) * known / np.sqrt(np.maximum(known.mean(axis=0), 1e-3))
+        scaled *= np.sqrt(weights)[:, None]
+        scatters = np.array(
+            [scaled[classes == k].T @ scaled[classes == k] for k in range(class_count)]
+        )
+        floor = 1e-4 * centred.var(axis=0) + 1e-12
+        return Moments(members.sum(axis=1), means + overall, scatters, floor)
+
+    def pooled(self, shrinkage: float | None = None) -> Array:
+        """The covariance within classes, a share `shrinkage` of the way to its diagonal."""
+        size, total = len(self.floor), self.counts.sum()
+        pooled = self.scatters.sum(axis=0) / max(1, total - len(self.counts))
+        shrinkage = size / (size + total) if shrinkage is None else shrinkage
+        return (1 - shrinkage) * pooled + np.diag(shrinkage * pooled.diagonal() + self.floor)
+
+    def covariances(self, pooling: float = POOLING, shrinkage: float | None = None) -> Array:
+        """Each class's, drawn toward the pooled one; all the way if `pooling` is infinite."""
+        pooled, borrowed = self.pooled(shrinkage), pooling * len(self.floor)
+        if pooling == np.inf:
+            return np.tile(pooled, (len(self.counts), 1, 1))
+        return (self.scatters + borrowed * pooled) / (self.counts[:, None, None] + borrowed)

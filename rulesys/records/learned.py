@@ -69,6 +69,7 @@ class NetworkRecord(Record):
     nodes: tuple[DiscreteRecord, ...]
     gaussians: GaussiansRecord | None
     contributions: dict[str, float]
+    scales: tuple[float, float]
 
 
 class SeriesRecord(Record):

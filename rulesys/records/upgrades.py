@@ -59,6 +59,7 @@ def _model_from_1(model: Document) -> Document:
     if learner == "bayes":
         for network in model["models"]:
             network |= {key: settings[key] for key in ("structure", "parameters")}
+            network["scales"] = [1, 1]
     del model["data"]["root"], model["data"]["synthetic"]
     model["data"] |= {"allow_absent": False, "group": None}
     builtins = {

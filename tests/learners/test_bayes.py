@@ -39,8 +39,8 @@ def random_tables(rng):
 
 
 def random_codes(rng, count, gaps):
-    codes = np.array([rng.integers(size, size=count) for size in SIZES], np.uint8)
-    return np.where(rng.random(codes.shape) < gaps, np.uint8(MISSING), codes)
+    codes = np.array([rng.integers(size, size=count) for size in SIZES], np.uint16)
+    return np.where(rng.random(codes.shape) < gaps, np.uint16(MISSING), codes)
 
 
 def summed_out(tables, row):
@@ -90,7 +90,7 @@ def test_omi_orders_by_conditional_mutual_information(seed):
             entropy(classes, *codes[[*expected, n]]) - entropy(*codes[[*expected, n]]) for n in left
         ]
         expected.append(left[np.argmin(doubt)])
-    counts = Counts(codes.astype(np.uint8), np.full(6, 3), classes.astype(np.int32), 3)
+    counts = Counts(codes.astype(np.uint16), np.full(6, 3), classes.astype(np.int32), 3)
     assert ordering(counts) == expected
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -56,12 +58,12 @@ def test_limits_are_kept(table, max_rules, max_length):
     assert max(rule.length for rule in model.rules) <= max_length
 
 
-@pytest.mark.parametrize(("balance", "chance"), [(False, 0.25), (True, 6 / 7)])
-def test_probabilities_follow_the_counts_or_the_balanced_counts(table, balance, chance):
-    # "a" marks all 100 rare examples and 300 of the 1,800 others: odds 1 to 3, or 1 to 1/6.
+@pytest.mark.parametrize(("balance", "balanced"), [(False, False), (True, False), (False, True)])
+def test_probabilities_follow_the_counts_whatever_is_balanced(table, balance, balanced):
+    # "a" marks all 100 rare examples and 300 of the 1,800 others: odds of 1 to 3.
     examples = table(["rare"] * 100 + ["usual"] * 1800, p=["a"] * 400 + ["b"] * 1500)
-    model = Charade(balance=balance).fit(examples)
-    assert softmax(model.scores(examples))[0, 0] == pytest.approx(chance, abs=0.02)
+    model = Charade(balance=balance).fit(replace(examples, balanced=balanced))
+    assert softmax(model.scores(examples))[0, 0] == pytest.approx(0.25, abs=0.02)
 
 
 def test_no_condition_holds_on_a_missing_value(table):

@@ -21,8 +21,16 @@ TEMPERINGS = 0.65 ** np.arange(1, 10)
 class Objective:
     """Minus the log CL of some rows. β has the tables' cells, then one row for the class prior."""
 
-    def __init__(self, tables: Tables, log_prior: Array, codes: Array, classes: Array) -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        log_prior: Array,
+        codes: Array,
+        classes: Array,
+        weights: Array | None = None,
+    ) -> None:
         self.tables, self.classes = tables, classes
+        self.weights = np.ones(len(classes)) if weights is None else weights
         self.start = np.vstack([tables.entries, log_prior])
         lengths = np.repeat(tables.sizes, np.diff(tables.offsets) // tables.sizes)
         self.firsts, self.lengths = np.cumsum(lengths) - lengths, lengths
@@ -59,8 +67,17 @@ class Objective:
     def __call__(self, beta: Array) -> tuple[float, Array]:
         """The loss, and its gradient in β."""
         logs = self.normalised(beta)
-        loss, slopes = _loss_and_slopes(self._padded(logs), self.cells, self.fixed, self.classes)
+        loss, slopes = _loss_and_slopes(
+            self._padded(logs), self.cells, self.fixed, self.classes, self.weights
+        )
         return loss, slopes[:-1] - np.exp(logs) * self._sums(slopes[:-1])
+
+    def scores(self, beta: Array) -> Array:
+        """The rows' log probabilities, up to a constant for each."""
+        logs, scores = self._padded(self.normalised(beta)), self.fixed.copy()
+        for cells in self.cells.T:
+            scores += logs[cells]
+        return scores
 
     @cached_property
     def centre(self) -> Array:
@@ -105,9 +122,9 @@ class Objective:
         return replace(self.tables, entries=logs[:-1]), logs[-1]
 
 
-@kernel("Tuple((f8, f8[:, ::1]))(f8[:, ::1], u4[:, ::1], f8[:, ::1], i4[::1])")
+@kernel("Tuple((f8, f8[:, ::1]))(f8[:, ::1], u4[:, ::1], f8[:, ::1], i4[::1], f8[::1])")
 def _loss_and_slopes(
-    logs: Array, cells: Array, fixed: Array, classes: Array
+    logs: Array, cells: Array, fixed: Array, classes: Array, weights: Array
 ) -> tuple[float, Array]:
     class_count = np.uint64(logs.shape[1])
     slopes, p, loss = np.zeros(logs.shape), np.empty(logs.shape[1]), 0.0
@@ -118,13 +135,13 @@ def _loss_and_slopes(
             for j in range(cells.shape[1]):
                 score += logs[cells[row, j], k]
             p[k], top = score, max(top, score)
-        loss += top - p[classes[row]]
+        loss += weights[row] * (top - p[classes[row]])
         for k in range(class_count):
             p[k] = np.exp(p[k] - top) if p[k] > top - 25 else 0.0
             total += p[k]
-        loss += np.log(total)
+        loss += weights[row] * np.log(total)
         for k in range(class_count):
-            error = p[k] / total - (k == classes[row])
+            error = weights[row] * (p[k] / total - (k == classes[row]))
             # Most classes are out of the question for most rows, and need no pass of their own.
             for j in range(cells.shape[1] if abs(error) > 1e-4 else 0):
                 slopes[cells[row, j], k] += error

@@ -8,7 +8,7 @@ from rulesys.examples.arrays import Array, require
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.bayes.parameters import NO_PARENT
 from rulesys.learners.bayes.structure import spanning_tree
-from rulesys.learners.moments import class_moments
+from rulesys.learners.moments import POOLING, Moments, numbers_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Gaussians:
 
     def terms(self, examples: Examples) -> Array:
         """log p(x | known nodes before it, class), [rows, nodes, classes]; 0 if x is missing."""
-        values = np.column_stack([examples.values(name) for name in self.descriptors]).astype(float)
+        values = numbers_of(examples, self.descriptors)
         terms = np.zeros((*values.shape, len(self.means)))
         gaps = np.packbits(np.isnan(values), axis=1)
         _, pattern = np.unique(
@@ -50,10 +50,24 @@ class Gaussians:
         return terms
 
 
-def fit_gaussians(examples: TrainingSet, names: list[str], structure: str) -> Gaussians:
-    values = np.column_stack([examples.values(name) for name in names]).astype(float)
-    means, covariances = class_moments(values, examples.classes, len(examples.class_names))
-    shares = examples.class_counts() / len(examples)
+def uncut(examples: Examples) -> list[str]:
+    """The descriptors that can be Gaussian nodes: numbers without a `by` clause."""
+    return [name for name, c in examples.columns.items() if c.symbols is None and not c.by]
+
+
+def fit_gaussians(
+    examples: TrainingSet,
+    names: list[str],
+    structure: str,
+    pooling: float = POOLING,
+    shrinkage: float | None = None,
+) -> Gaussians:
+    values, class_count = numbers_of(examples, names), len(examples.class_names)
+    moments = Moments.of(values, examples.classes, class_count, examples.row_weights())
+    shares = moments.counts / moments.counts.sum()
+    # A class without examples copies another's density, so that no outlier can favour it.
+    like = np.where(shares > 0, np.arange(class_count), shares.argmax())
+    means, covariances = moments.means[like], moments.covariances(pooling, shrinkage)[like]
     pooled = np.tensordot(shares, covariances, 1)
     relevance = shares @ (means - shares @ means) ** 2 / pooled.diagonal()
     order = np.argsort(-relevance, kind="stable").tolist()

@@ -59,7 +59,7 @@ class Tables:
         return out
 
 
-@kernel("void(u1[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], f8[:, :, ::1])")
+@kernel("void(u2[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], f8[:, :, ::1])")
 def _upward(
     codes: Array,
     entries: Array,
@@ -71,7 +71,7 @@ def _upward(
 ) -> None:
     """From the leaves up. A missing node gathers its children's evidence for each of its values."""
     nodes, class_count = len(sizes), np.uint64(entries.shape[1])
-    gathered = np.zeros((nodes, MISSING, entries.shape[1]))
+    gathered = np.zeros((nodes, sizes.max(), entries.shape[1]))
     has_evidence = np.zeros(nodes, np.bool_)
     for row in range(codes.shape[1]):
         for node in range(nodes - 1, -1, -1):

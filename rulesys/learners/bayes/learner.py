@@ -8,28 +8,28 @@ from annotated_types import Interval
 
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, softmax
-from rulesys.examples.coding import MDL, Coding, encode, fit_codings
+from rulesys.examples.coding import MDL
 from rulesys.examples.columns import Cutting
 from rulesys.examples.table import TrainingSet
-from rulesys.learners.bayes.conditional import Objective
-from rulesys.learners.bayes.gaussian import fit_gaussians
-from rulesys.learners.bayes.inference import Tables
+from rulesys.learners.bayes.choosing import chosen_network
+from rulesys.learners.bayes.discrete import STRENGTHS, DiscreteTree, Strength
+from rulesys.learners.bayes.gaussian import fit_gaussians, uncut
 from rulesys.learners.bayes.network import Discrete, Network
-from rulesys.learners.bayes.parameters import NO_PARENT, Counts
-from rulesys.learners.bayes.prior import Prior
+from rulesys.learners.bayes.parameters import Counts
 from rulesys.learners.bayes.structure import STRUCTURES
 from rulesys.learners.holdout import FEWEST_TO_HOLD_OUT, inner_folds
-from rulesys.learners.protocol import Count
+from rulesys.learners.protocol import IMPOSSIBLE, Count
 
-STRENGTHS = (300.0, 60.0, 12.0, 2.5, 0.5)
 MAX_NODES = 1000
 
 
 @dataclass(frozen=True)
 class Bayes:
-    structure: Literal["naive", "tan-cmi", "tan-omi", "full"] = "tan-cmi"
-    parameters: Literal["ml", "cl"] = "ml"
-    nodes: Literal["discrete", "gaussian"] = "discrete"
+    """With none of the first six keys, the network is chosen. With any, the rest are a TAN's."""
+
+    structure: Literal["naive", "tan-cmi", "tan-omi", "full"] | None = None
+    parameters: Literal["ml", "cl"] | None = None
+    nodes: Literal["discrete", "gaussian"] | None = None
     bins: Annotated[int, Interval(ge=2, le=255)] | None = None
     epsilon: Annotated[float, Interval(gt=0, lt=1)] | None = None
     prior: Annotated[float, Interval(gt=0, le=1e9)] | None = None
@@ -37,105 +37,50 @@ class Bayes:
     max_examples: Count = 200_000
 
     def __post_init__(self) -> None:
-        if self.nodes != "discrete" and (self.structure == "tan-omi" or self.parameters == "cl"):
+        if self.nodes == "gaussian" and (self.structure == "tan-omi" or self.parameters == "cl"):
             raise ValueError("tan-omi and cl need `nodes: discrete`")
-        if self.nodes == "discrete" and self.structure == "full":
+        if self.nodes != "gaussian" and self.structure == "full":
             raise ValueError("`structure: full` needs `nodes: gaussian`")
 
     def fit(self, examples: TrainingSet) -> Network:
-        if len(examples.columns) > MAX_NODES and (
-            self.structure != "naive" or self.nodes != "discrete"
-        ):
-            message = f"this network would have more than the limit of {MAX_NODES:,} nodes"
-            raise RulesysError(message, remedy="Use fewer descriptors, or `structure: naive`.")
-        numbers = [
-            n
-            for n, c in examples.columns.items()
-            if self.nodes != "discrete" and c.symbols is None and not c.by
-        ]
-        rest = replace(
-            examples, columns={n: c for n, c in examples.columns.items() if n not in numbers}
-        )
-        log_prior, nodes = self._discrete(rest)
+        keys = (self.structure, self.parameters, self.nodes, self.bins, self.epsilon, self.prior)
         sample = examples.sample(self.max_examples)
-        gaussians = fit_gaussians(sample, numbers, self.structure) if numbers else None
-        network = Network(self.structure, self.parameters, log_prior, nodes, gaussians, {})
+        if any(keys):
+            network = self._as_specified(examples, sample)
+        else:
+            network = chosen_network(examples, sample, self.iterations)
+        log_prior = np.where(examples.class_counts() > 0, network.log_prior, IMPOSSIBLE)
+        network = replace(network, log_prior=log_prior)
         return replace(network, contributions=_contributions(network, examples))
 
-    def _discrete(self, examples: TrainingSet) -> tuple[Array, tuple[Discrete, ...]]:
+    def _as_specified(self, examples: TrainingSet, sample: TrainingSet) -> Network:
+        structure, gaussian = self.structure or "tan-cmi", self.nodes == "gaussian"
+        if len(examples.columns) > MAX_NODES and (structure != "naive" or gaussian):
+            message = f"this network would have more than the limit of {MAX_NODES:,} nodes"
+            raise RulesysError(message, remedy="Use fewer descriptors, or `structure: naive`.")
+        numbers = uncut(examples) if gaussian else []
+        rest = examples.reading(set(examples.columns) - set(numbers))
+        log_prior, nodes = self._discrete(rest, sample, structure)
+        gaussians = fit_gaussians(sample, numbers, structure) if numbers else None
+        return Network(structure, self.parameters or "ml", log_prior, nodes, gaussians, {})
+
+    def _discrete(
+        self, examples: TrainingSet, sample: TrainingSet, structure: str
+    ) -> tuple[Array, tuple[Discrete, ...]]:
         cutting = Cutting("quantiles", (self.bins,)) if self.bins else MDL
-        # A descriptor with one symbol says nothing, and would only cut the tree in two.
-        codings = tuple(coding for coding in fit_codings(examples, cutting) if coding.size > 1)
-        counts = self._counts(codings, examples)
-        if not codings:
-            return counts.log_prior(), ()
-        search = STRUCTURES.get(self.structure, STRUCTURES["tan-cmi"])
-        tree = examples.remember(
-            (codings, tuple(examples.columns.values()), search, self.epsilon),
-            lambda: search(counts),
-        )
-        order = list(tree)
-        parents = [
-            NO_PARENT if tree[node] == NO_PARENT else order.index(tree[node]) for node in order
-        ]
-        codings = tuple(codings[node] for node in order)
-        tables = Tables.of([counts.table(node, parent) for node, parent in tree.items()], parents)
-        log_prior = counts.log_prior()
-        if self.parameters == "cl":
-            sample = examples.sample(self.max_examples)
-            objective = Objective(tables, log_prior, encode(codings, sample), sample.classes)
-            prior = Prior(tables, [coding.symbols is None for coding in codings])
-            strength, free = (
-                (self.prior, None) if self.prior else self._strength(codings, prior, sample)
-            )
-            free = objective.minimise(prior, strength, self.iterations, free)
-            tables, log_prior = objective.result(objective.beta(prior, free))
-        parts = zip(codings, parents, tables.split(tables.entries.astype(np.float32)), strict=True)
-        return log_prior, tuple(Discrete(*part) for part in parts)
-
-    def _counts(self, codings: tuple[Coding, ...], examples: TrainingSet) -> Counts:
-        sizes = np.array([coding.size for coding in codings])
-        return Counts(
-            encode(codings, examples),
-            sizes,
-            examples.classes,
-            len(examples.class_names),
-            self.epsilon,
-        )
-
-    def _strength(
-        self, codings: tuple[Coding, ...], prior: Prior, examples: TrainingSet
-    ) -> tuple[float, Array | None]:
-        """The prior that predicts held-out training examples best, weakening it while that helps.
-
-        Also the free numbers that it led to, from which the fit on all the examples can start.
-        """
-        if len(examples) < FEWEST_TO_HOLD_OUT:
-            return STRENGTHS[0], None
-        parents, fitting, judging = prior.tables.parents.tolist(), [], []
-        for fold in inner_folds(examples):
-            counts, held = (
-                self._counts(codings, examples.take(fold.train)),
-                examples.take(fold.test),
-            )
-            tables = Tables.of([counts.table(*link) for link in enumerate(parents)], parents)
-            fitting.append(Objective(tables, counts.log_prior(), counts.codes, counts.classes))
-            judging.append(
-                Objective(tables, counts.log_prior(), encode(codings, held), held.classes)
-            )
-        best, chosen = np.inf, STRENGTHS[0]
-        found: list[Array | None] = [None] * len(fitting)
-        for strength in STRENGTHS:
-            tried = [
-                each.minimise(prior, strength, 10, free)
-                for each, free in zip(fitting, found, strict=True)
-            ]
-            betas = (each.beta(prior, free) for each, free in zip(fitting, tried, strict=True))
-            loss = sum(judge(beta)[0] for judge, beta in zip(judging, betas, strict=True))
-            if loss > 0.998 * best:
-                break
-            best, chosen, found = loss, strength, list(tried)
-        return chosen, found[0]
+        search = STRUCTURES.get(structure, STRUCTURES["tan-cmi"])
+        tree = DiscreteTree.learned(examples, cutting, search, self.epsilon)
+        if not tree.codings:
+            return Counts.of((), examples).log_prior(), ()
+        if self.parameters != "cl":
+            tables, log_prior = tree.ml(examples)
+            return log_prior, tree.nodes(tables)
+        if self.prior or len(sample) < FEWEST_TO_HOLD_OUT:
+            strength = Strength(self.prior or STRENGTHS[0])
+        else:
+            strength = tree.best_strength(sample, inner_folds(sample))
+        tables, log_prior = tree.cl(examples, sample, strength, self.iterations)
+        return log_prior, tree.nodes(tables)
 
 
 def _contributions(network: Network, examples: TrainingSet) -> dict[str, float]:

@@ -36,7 +36,8 @@ class Discrete:
 class Network(Model):
     """`contributions` are each descriptor's mean evidence for the right class, in nats.
 
-    `structure` and `parameters` name the methods that learned it.
+    `structure` and `parameters` name the methods that learned it. The log likelihoods of the
+    discrete and of the Gaussian nodes are multiplied by `scales`, which calibrate them.
     """
 
     structure: str
@@ -45,6 +46,7 @@ class Network(Model):
     nodes: tuple[Discrete, ...]
     gaussians: Gaussians | None
     contributions: dict[str, float]
+    scales: tuple[float, float] = (1.0, 1.0)
 
     def __post_init__(self) -> None:
         class_count = self.log_prior.size
@@ -77,16 +79,20 @@ class Network(Model):
         size = max(1, _BLOCK_CELLS // (self.gaussians.means.size if self.gaussians else 64))
         for part in (slice(first, first + size) for first in range(0, len(examples), size)):
             if self.nodes:
-                scores[part] += self.tables.likelihood(self.codes(examples.take(part)))
+                scores[part] += self.scales[0] * self.tables.likelihood(
+                    self.codes(examples.take(part))
+                )
             if self.gaussians:
-                scores[part] += self.gaussians.terms(examples.take(part)).sum(axis=1)
+                scores[part] += self.scales[1] * self.gaussians.terms(examples.take(part)).sum(
+                    axis=1
+                )
         return scores
 
     def terms(self, examples: Examples) -> Array:
         """[rows, descriptors in the order of `reads`, classes]."""
         parts = [np.zeros((len(examples), 0, len(self.log_prior)))]
-        parts += [self.tables.terms(self.codes(examples))] if self.nodes else []
-        parts += [self.gaussians.terms(examples)] if self.gaussians else []
+        parts += [self.scales[0] * self.tables.terms(self.codes(examples))] if self.nodes else []
+        parts += [self.scales[1] * self.gaussians.terms(examples)] if self.gaussians else []
         return np.concatenate(parts, axis=1)
 
     def evidence(self, example: Examples) -> list[Evidence]:
@@ -99,6 +105,7 @@ class Network(Model):
     def check(self, classes: Sequence[str]) -> None:
         require(len(self.log_prior) == len(classes), "the prior does not fit the classes")
         require(all(np.isfinite(node.table).all() for node in self.nodes), "a table has a gap")
+        require(np.isfinite(self.scales).all(), "a scale is not a number")
         if self.gaussians:
             np.linalg.cholesky(self.gaussians.covariances)
 

@@ -26,6 +26,12 @@ def outline(network: "Network", classes: Sequence[str], only: str | None, whole:
         _PARENTS.get(network.structure, _TREE),
         "Evidence is its mean pull toward the right class in training, in nats.\n",
     ]
+    if network.scales != (1, 1):
+        parts = zip(
+            ("Symbols", "Numbers"), network.scales, (network.nodes, network.gaussians), strict=True
+        )
+        scaled = " ".join(f"{name} count {scale:.2f} times." for name, scale, part in parts if part)
+        remarks.insert(1, f"It is calibrated on held-out training examples. {scaled}")
     details = _cuts(network, whole) | _means(network, classes, only, whole)
     top = max([1e-9, *graph.evidence.values()])
     rows: list[tuple[str | Bar, ...]] = []

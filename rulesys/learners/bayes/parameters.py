@@ -1,11 +1,14 @@
 """Counts, and maximum-likelihood tables of log P(x | parent, class), as [parent, x, class]."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
+from rulesys.examples.coding import Coding, encode
+from rulesys.examples.table import TrainingSet
 from rulesys.kernels import kernel
 
 NO_PARENT = -1
@@ -23,32 +26,36 @@ class Counts:
     classes: Array
     class_count: int
     epsilon: float | None = None
+    weights: Array | None = None
+
+    @staticmethod
+    def of(
+        codings: Sequence[Coding], examples: TrainingSet, epsilon: float | None = None
+    ) -> "Counts":
+        sizes, class_count = np.array([c.size for c in codings]), len(examples.class_names)
+        codes = encode(codings, examples)
+        return Counts(codes, sizes, examples.classes, class_count, epsilon, examples.weights)
 
     def joint(self, node: int, parent: int = NO_PARENT) -> Array:
         """How often each (parent, x, class) occurs, among the rows where both are known."""
-        size = int(self.sizes[node])
-        if parent == NO_PARENT:
-            return self.joint(node, node).diagonal().T[None]
-        if size * int(self.sizes[parent]) * self.class_count > MAX_CELLS:
+        size, given = int(self.sizes[node]), 1 if parent == NO_PARENT else int(self.sizes[parent])
+        if size * given * self.class_count > MAX_CELLS:
             message = f"a probability table would have more than the limit of {MAX_CELLS:,} cells"
             raise RulesysError(
                 message, remedy="Use `structure: naive`, fewer classes, or `by quantiles(8)`."
             )
-        return _tally(
-            self.codes[parent],
-            self.codes[node],
-            self.classes,
-            self.sizes[parent],
-            size,
-            self.class_count,
-        )[:-1, :-1]
+        second = self.codes[node]
+        first = np.zeros_like(second) if parent == NO_PARENT else self.codes[parent]
+        if self.weights is None:
+            return _tally(first, second, self.classes, given, size, self.class_count)[:-1, :-1]
+        counts = np.zeros((given + 1, size + 1, self.class_count))
+        cells = np.minimum(first, given), np.minimum(second, size), self.classes
+        np.add.at(counts, cells, self.weights)
+        return counts[:-1, :-1]
 
     def log_prior(self) -> Array:
-        return np.log(
-            np.maximum(
-                np.bincount(self.classes, minlength=self.class_count) / len(self.classes), 1e-30
-            )
-        )
+        totals = np.bincount(self.classes, self.weights, self.class_count)
+        return np.log(np.maximum(totals / totals.sum(), 1e-30))
 
     def table(self, node: int, parent: int = NO_PARENT, alone: Array | None = None) -> Array:
         """`alone` is the node's table without a parent, if the caller has it."""
@@ -64,7 +71,7 @@ class Counts:
         return np.log(shares / shares.sum(axis=1, keepdims=True))
 
 
-@kernel("i4[:, :, ::1](u1[::1], u1[::1], i4[::1], i8, i8, i8)")
+@kernel("i4[:, :, ::1](u2[::1], u2[::1], i4[::1], i8, i8, i8)")
 def _tally(
     first: Array, second: Array, classes: Array, rows: int, columns: int, class_count: int
 ) -> Array:
@@ -79,7 +86,7 @@ def _tally(
         )
         for n in range(len(c)):
             cells[n] = (
-                min(a[n], np.uint8(rows)) * np.int32(columns + 1) + min(b[n], np.uint8(columns))
+                min(a[n], np.uint16(rows)) * np.int32(columns + 1) + min(b[n], np.uint16(columns))
             ) * np.int32(class_count) + c[n]
         for n in range(len(c)):
             counts[cells[n]] += 1

@@ -10,6 +10,10 @@ from rulesys.learners.bayes.parameters import NO_PARENT, Counts
 
 Tree = dict[int, int]
 ROWS_A_CELL = 5
+# In a forest, only so many of the most informative descriptors get arcs, and only those of so few
+# symbols. More would find weaker arcs, in time and memory that grow with the square.
+MOST_LINKED = 40
+WIDEST_LINKED = 64
 
 
 def _n_log_n(counts: Array) -> float:
@@ -20,7 +24,7 @@ def information(counts: Array) -> float:
     """I(A; B | C) in nats, from counts [A, B, C]."""
     terms = _n_log_n(counts) + _n_log_n(counts.sum(axis=(0, 1)))
     return (terms - _n_log_n(counts.sum(axis=0)) - _n_log_n(counts.sum(axis=1))) / max(
-        1, int(counts.sum())
+        1, float(counts.sum())
     )
 
 
@@ -56,6 +60,26 @@ def tan_cmi(counts: Counts) -> Tree:
     return spanning_tree(weights, int(relevance(counts).argmax()))
 
 
+def forest(counts: Counts) -> Tree:
+    """The same tree without the arcs that fit no better than Akaike's criterion asks."""
+    ranked = np.argsort(-relevance(counts), kind="stable").tolist()
+    linked = [node for node in ranked if counts.sizes[node] <= WIDEST_LINKED][:MOST_LINKED]
+    gains = np.zeros((len(linked),) * 2)
+    for (a, first), (b, second) in itertools.combinations(enumerate(linked), 2):
+        joint = counts.joint(first, second)
+        rows, columns = (
+            np.maximum((joint.sum(axis=side) > 0).sum(axis=0) - 1, 0) for side in (0, 1)
+        )
+        gains[a, b] = gains[b, a] = joint.sum() * information(joint) - rows @ columns
+    tree = {
+        linked[node]: linked[parent]
+        if parent != NO_PARENT and gains[node, parent] > 0
+        else NO_PARENT
+        for node, parent in (spanning_tree(gains, 0) if linked else {}).items()
+    }
+    return tree | {node: NO_PARENT for node in ranked if node not in tree}
+
+
 def ordering(counts: Counts) -> list[int]:
     """Eq. 1: next, the descriptor of greatest I(C; X | those before it); ties go by I(C; X).
 
@@ -72,12 +96,19 @@ def ordering(counts: Counts) -> list[int]:
             by_cell, fresh = _refined(by_cell, fresh, counts.codes[order[-1]])
             sparse = len(order) > 1 and rows < ROWS_A_CELL * fresh.sum()
         if sparse:
-            cell = counts.codes[order[-2]].astype(np.uint16) << 8 | counts.codes[order[-1]]
+            cell = counts.codes[order[-2]].astype(np.uint32) << 16 | counts.codes[order[-1]]
             by_cell = np.argsort(cell, kind="stable")
             fresh = np.append(True, np.diff(cell[by_cell]) != 0)
         starts, classes = np.append(np.flatnonzero(fresh), rows), counts.classes[by_cell]
         entropies = [
-            _entropy_left(counts.codes[node][by_cell], classes, starts, counts.class_count, grower)
+            _entropy_left(
+                counts.codes[node][by_cell],
+                counts.sizes[node],
+                classes,
+                starts,
+                counts.class_count,
+                grower,
+            )
             for node in left
         ]
         order.append(left.pop(int(np.round(entropies, 6).argmin())))
@@ -92,12 +123,14 @@ def _refined(by_cell: Array, fresh: Array, codes: Array) -> tuple[Array, Array]:
     return by_cell, np.append(True, (np.diff(cell) != 0) | (np.diff(codes[by_cell]) != 0))
 
 
-@kernel("f8(u1[::1], i4[::1], i8[::1], i8, f8[::1])")
+@kernel("f8(u2[::1], i8, i4[::1], i8[::1], i8, f8[::1])")
 def _entropy_left(
-    codes: Array, classes: Array, starts: Array, class_count: int, grower: Array
+    codes: Array, size: int, classes: Array, starts: Array, class_count: int, grower: Array
 ) -> float:
     """n·H(C | cell, X), built up row by row: `grower[k]` is (k+1) log(k+1) - k log k."""
-    seen, seen_by_class = np.zeros(256, np.uint32), np.zeros((256, class_count), np.uint32)
+    seen = np.zeros(size + 1, np.uint32)
+    seen_by_class = np.zeros((size + 1, class_count), np.uint32)
+    codes = np.minimum(codes, np.uint16(size))
     total = 0.0
     for cell in range(len(starts) - 1):
         own_codes, own_classes = (
@@ -127,10 +160,10 @@ def tan_omi(counts: Counts) -> Tree:
         )
         table = np.zeros((given + 1, size + 1, counts.class_count), np.float32)
         table[given, :size] = alone[node]
-        cells = np.minimum(counts.codes[node], size).astype(np.uint16)
+        cells = np.minimum(counts.codes[node], size).astype(np.uint32)
         if given:
             table[:given, :size] = counts.table(node, parent, alone[node])
-            cells += np.minimum(counts.codes[parent], given).astype(np.uint16) * np.uint16(size + 1)
+            cells += np.minimum(counts.codes[parent], given).astype(np.uint32) * np.uint32(size + 1)
         return np.ascontiguousarray(table.reshape(-1, counts.class_count).T), cells
 
     scores = np.repeat(counts.log_prior().astype(np.float32)[:, None], len(counts.classes), axis=1)
@@ -146,7 +179,7 @@ def tan_omi(counts: Counts) -> Tree:
     return tree
 
 
-@kernel("i8(f4[:, ::1], f4[:, ::1], u2[::1], i4[::1])")
+@kernel("i8(f4[:, ::1], f4[:, ::1], u4[::1], i4[::1])")
 def _right(scores: Array, table: Array, cells: Array, classes: Array) -> int:
     """How many rows are classified right once a table's entries are added to their scores."""
     right = 0

@@ -21,13 +21,13 @@ from rulesys.learners.charade.exhaustive.counting import counted_rules
 from rulesys.learners.charade.exhaustive.implications import implications
 from rulesys.learners.charade.exhaustive.lattice import Bounds
 from rulesys.learners.charade.ruleset import RuleSet, with_support
-from rulesys.learners.holdout import FEWEST_TO_HOLD_OUT, inner_folds
+from rulesys.learners.holdout import FEWEST_TO_HOLD_OUT, class_factors, inner_folds
 from rulesys.learners.protocol import Count
 
 WEIGHTED_RULES = 60
 COUNTED_RULES = 200_000
 RIDGE = 1.0
-RIDGES = (0.1, 1.0)
+RIDGES = (0.1, 1.0, 10.0)
 CANDIDATE_CUTS = Cutting("quantiles", (48,))
 
 
@@ -84,7 +84,8 @@ class Charade:
         search = Search(
             codings, encode(codings, drawn), negatable, self.max_length, self.beam, self.price
         )
-        importance = importance_of(drawn, self.balance) / copies
+        factors = class_factors(examples, self.balance or examples.balanced)
+        importance = np.tile(factors[examples.classes] * examples.row_weights(), copies) / copies
         class_indices = [
             k for k, count in enumerate(examples.class_counts()) if count and names[k] in ends
         ]
@@ -101,7 +102,7 @@ class Charade:
             rows = np.arange(len(examples))
             held_out = [np.tile(np.isin(rows, fold.test), copies) for fold in inner_folds(examples)]
             ridges = (self.ridge,) if self.ridge else RIDGES
-            most, ridge = best_settings(grower, held_out, ridges, certain, most)
+            most, ridge = best_settings(grower, held_out, importance, ridges, certain, most)
             final = grower(nobody, ridge)
             terms = final.add([], most)
         terms, fit = final.improve(terms, most, self.effort), final.fit
@@ -113,23 +114,16 @@ class Charade:
             )
             for term in sorted(terms, key=lambda term: (term.class_index, -term.weight))
         ]
-        return [rule for rule in rules if rule.weight] + head_starts(fit, names)
+        return [rule for rule in rules if rule.weight] + head_starts(fit, factors, examples)
 
 
-def importance_of(examples: TrainingSet, balance: bool) -> Array:
-    """How much each example counts: all alike, or so that every class counts alike."""
-    counts = examples.class_counts()
-    return (
-        len(examples) / np.count_nonzero(counts) / counts[examples.classes]
-        if balance
-        else np.ones(len(examples))
-    )
+def head_starts(fit: Fit, factors: Array, examples: TrainingSet) -> list[Rule]:
+    """Those of a fit in which each class counted `factors` times, made true to the real shares.
 
-
-def head_starts(fit: Fit, names: tuple[str, ...]) -> list[Rule]:
-    """Only their differences matter, so the lowest is made 0 and left out."""
-    lowest = min(start.weight for start in fit.starts)
-    rules = [
-        Rule((), names[start.class_index], round(start.weight - lowest, 2)) for start in fit.starts
-    ]
+    Only their differences matter, so the lowest is made 0 and left out.
+    """
+    starts = np.array([start.weight for start in fit.starts]) - np.log(factors)
+    present = np.flatnonzero(examples.class_counts())
+    starts -= starts[present].min()
+    rules = [Rule((), examples.class_names[k], round(float(starts[k]), 2)) for k in present]
     return [rule for rule in rules if rule.weight]

@@ -1,4 +1,4 @@
-"""The model that every class_index of rule learning gives."""
+"""The model that every kind of rule learning gives."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from rulesys.examples.arrays import Array, require
 from rulesys.examples.rules import Condition, Implication, Origin, Rule, RuleSystem
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.charade.bitsets import firings
-from rulesys.learners.protocol import Evidence, Model
+from rulesys.learners.protocol import IMPOSSIBLE, Evidence, Model
 from rulesys.records.base import Document
 from rulesys.records.learned import ConditionRecord, RuleRecord, RuleSetRecord
 
@@ -97,7 +97,12 @@ def _rule(record: RuleRecord) -> Rule:
 
 
 def with_support(rules: Sequence[Rule], examples: TrainingSet) -> tuple[Rule, ...]:
-    """The rules with what each covers among these examples. The strongest say where to look."""
+    """The rules with what each covers among these examples. The strongest say where to look.
+
+    A class that has no examples is ruled out by its head start.
+    """
+    absent = np.flatnonzero(examples.class_counts() == 0)
+    rules = [*rules, *(Rule((), examples.class_names[k], IMPOSSIBLE) for k in absent)]
     class_indices = np.array(
         [examples.class_names.index(rule.conclusion) for rule in rules], np.int32
     )

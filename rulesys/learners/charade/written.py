@@ -9,8 +9,9 @@ from rulesys.examples.rules import Rule
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.charade.bitsets import firings
 from rulesys.learners.charade.boosting.weights import Fit, Term
-from rulesys.learners.charade.learner import RIDGE, head_starts, importance_of
+from rulesys.learners.charade.learner import RIDGE, head_starts
 from rulesys.learners.charade.ruleset import RuleSet, with_support
+from rulesys.learners.holdout import class_factors
 from rulesys.learners.protocol import Needs
 
 
@@ -29,7 +30,9 @@ class Written:
 
     def _refitted(self, examples: TrainingSet) -> tuple[Rule, ...]:
         names, rules = examples.class_names, [rule for rule in examples.written if rule.conditions]
-        fit = Fit(examples.classes, len(names), importance_of(examples, self.balance), RIDGE)
+        factors = class_factors(examples, self.balance)
+        importance = factors[examples.classes] * examples.row_weights()
+        fit = Fit(examples.classes, len(names), importance, RIDGE)
         fired = (
             np.flatnonzero(holds).astype(np.uint32)
             for _, block in firings(rules, examples)
@@ -44,4 +47,4 @@ class Written:
             replace(rule, weight=round(term.weight, 2))
             for rule, term in zip(rules, terms, strict=True)
         )
-        return (*refitted, *head_starts(fit, names))
+        return (*refitted, *head_starts(fit, factors, examples))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rulesys.examples.table import TrainingSet
-from rulesys.learners.moments import class_moments
+from rulesys.learners.moments import Moments, numbers_of
 
 ROWS = 16_000
 MOST_COPIES = 30
@@ -23,8 +23,11 @@ def blurred(
     numbers = [name for name, column in examples.columns.items() if column.symbols is None]
     if not blur or copies < 2 or not numbers:
         return examples, 1
-    values = np.column_stack([examples.values(name) for name in numbers]).astype(float)
-    means, covariances = class_moments(values, examples.classes, len(examples.class_names))
+    values = numbers_of(examples, numbers)
+    moments = Moments.of(
+        values, examples.classes, len(examples.class_names), examples.row_weights()
+    )
+    means, covariances = moments.means, moments.covariances()
     rows = np.tile(np.arange(len(examples)), copies)
     classes = examples.classes[rows]
     drawn = means[classes] + np.sqrt(1 - blur**2) * (values[rows] - means[classes])

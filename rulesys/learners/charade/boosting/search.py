@@ -50,7 +50,7 @@ class Search:
             low, high, skipped = self._interval(literal)
             codes = self.by_descriptor[literal[0]]
             holds &= (
-                (codes - np.uint8(low) <= high - low)
+                (codes - np.uint16(low) <= high - low)
                 if skipped < 0
                 else (codes <= high) & (codes != skipped)
             )
@@ -181,7 +181,7 @@ def _draw(
     return rows[:drawn], slopes[:drawn]
 
 
-@kernel("Tuple((f8, f8[:, ::1]))(u1[:, ::1], u4[::1], f4[:, ::1], i8[:, ::1], i8[:, ::1], f8)")
+@kernel("Tuple((f8, f8[:, ::1]))(u2[:, ::1], u4[::1], f4[:, ::1], i8[:, ::1], i8[:, ::1], f8)")
 def _best_conditions(
     codes: Array, rows: Array, slopes: Array, limits: Array, shapes: Array, ridge: float
 ) -> tuple[float, Array]:
@@ -191,7 +191,7 @@ def _best_conditions(
         widest = max(widest, shapes[at, 0])
     # g and h ride in one complex number, so that a cell is updated by one addition.
     sums = np.zeros((count, widest + 1), np.complex64)
-    whole, last = np.complex64(0), np.uint8(widest)
+    whole, last = np.complex64(0), np.uint16(widest)
     for k in range(len(rows)):
         row, holds = rows[k], True
         for j in range(len(limits)):

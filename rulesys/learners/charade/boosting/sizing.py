@@ -21,6 +21,7 @@ def sizes_to_try(most: int) -> list[int]:
 def best_settings(
     grower: Callable[[Array, float], RuleGrower],
     held_out: Sequence[Array],
+    weights: Array,
     ridges: Sequence[float],
     fewest: int,
     most: int,
@@ -38,7 +39,9 @@ def best_settings(
         for size in sorted({max(fewest, size) for size in sizes_to_try(most)}):
             for each, terms, growing in zip(growers, grown, steps, strict=True):
                 each.fit.settle(extended(terms, growing, size))
-            curve.append(sum(g.fit.brier(held) for g, held in zip(growers, held_out, strict=True)))
+            curve.append(
+                sum(g.fit.brier(held, weights) for g, held in zip(growers, held_out, strict=True))
+            )
             errors[size, ridge] = curve[-1]
             if size > 8 and len(curve) - 1 - int(np.argmin(curve)) >= PATIENCE:
                 break

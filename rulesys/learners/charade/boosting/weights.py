@@ -63,10 +63,12 @@ class Fit:
                 self.step(term)
             self.total = self.odds.sum(axis=0)
 
-    def brier(self, rows: Array) -> float:
+    def brier(self, rows: Array, weights: Array) -> float:
         """The squared error of some rows' class probabilities, summed."""
         truth = self.classes[rows] == np.arange(len(self.odds))[:, None]
-        return float(((self.odds[:, rows] / self.total[rows] - truth) ** 2).sum())
+        return float(
+            ((self.odds[:, rows] / self.total[rows] - truth) ** 2).sum(axis=0) @ weights[rows]
+        )
 
     def worth(self, term: Term) -> float:
         """How much the loss would rise without the term, were nothing else to change."""

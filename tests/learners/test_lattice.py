@@ -14,6 +14,7 @@ from rulesys.examples.columns import Column, Cutting
 from rulesys.examples.rules import Condition, Implication
 from rulesys.learners import Charade
 from rulesys.learners.decision import REJECTED, decide
+from rulesys.learners.protocol import IMPOSSIBLE
 
 RELATIONS = {
     "=": operator.eq,
@@ -133,10 +134,12 @@ def test_counted_rules_equal_enumeration(table, seed, count, gaps, axiom, option
 
     model = Charade(vote="count", **options).fit(examples)
 
-    found = [(frozenset(r.conditions), r.conclusion, r.correct, r.covered) for r in model.rules]
+    found = [
+        (frozenset(r.conditions), r.conclusion, r.correct, r.covered) for r in model.conditional
+    ]
     assert set(found) == expected
     assert len(found) == len(expected)
-    votes = np.zeros((count, 3))
+    votes = np.tile(np.where(examples.class_counts() > 0, 0, IMPOSSIBLE), (count, 1))
     for premise, kind, *_ in expected:
         votes[list(cover[premise]), "ABC".index(kind)] += 1
     assert np.array_equal(model.scores(examples), votes)

@@ -12,7 +12,7 @@ from rulesys.learners.charade.boosting.weights import Fit, Term
 from rulesys.learners.charade.learner import RIDGE, head_starts
 from rulesys.learners.charade.ruleset import RuleSet, with_support
 from rulesys.learners.holdout import class_factors
-from rulesys.learners.protocol import Needs
+from rulesys.learners.protocol import IMPOSSIBLE, Needs
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class Written:
 
     def fit(self, examples: TrainingSet) -> RuleSet:
         rules = examples.written if self.weights == "keep" else self._refitted(examples)
-        weighted = self.weights == "refit" or any(rule.weight != 1 for rule in rules)
+        weighted = self.weights == "refit" or any(
+            rule.weight not in (1, IMPOSSIBLE) for rule in rules
+        )
         return RuleSet(with_support(rules, examples), weighted)
 
     def _refitted(self, examples: TrainingSet) -> tuple[Rule, ...]:

@@ -9,9 +9,10 @@ from rulesys.examples.rules import Rule
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.charade.bitsets import firings
 from rulesys.learners.charade.boosting.weights import Fit, Term
-from rulesys.learners.charade.learner import RIDGE, head_starts, importance_of
+from rulesys.learners.charade.learner import RIDGE, head_starts
 from rulesys.learners.charade.ruleset import RuleSet, with_support
-from rulesys.learners.protocol import Needs
+from rulesys.learners.holdout import class_factors
+from rulesys.learners.protocol import IMPOSSIBLE, Needs
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,16 @@ class Written:
 
     def fit(self, examples: TrainingSet) -> RuleSet:
         rules = examples.written if self.weights == "keep" else self._refitted(examples)
-        weighted = self.weights == "refit" or any(rule.weight != 1 for rule in rules)
+        weighted = self.weights == "refit" or any(
+            rule.weight not in (1, IMPOSSIBLE) for rule in rules
+        )
         return RuleSet(with_support(rules, examples), weighted)
 
     def _refitted(self, examples: TrainingSet) -> tuple[Rule, ...]:
         names, rules = examples.class_names, [rule for rule in examples.written if rule.conditions]
-        fit = Fit(examples.classes, len(names), importance_of(examples, self.balance), RIDGE)
+        factors = class_factors(examples, self.balance)
+        importance = factors[examples.classes] * examples.row_weights()
+        fit = Fit(examples.classes, len(names), importance, RIDGE)
         fired = (
             np.flatnonzero(holds).astype(np.uint32)
             for _, block in firings(rules, examples)
@@ -44,4 +49,4 @@ class Written:
             replace(rule, weight=round(term.weight, 2))
             for rule, term in zip(rules, terms, strict=True)
         )
-        return (*refitted, *head_starts(fit, names))
+        return (*refitted, *head_starts(fit, factors, examples))

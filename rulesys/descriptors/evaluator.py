@@ -111,9 +111,11 @@ class Evaluator:
             return self._track(node, moments)
         if node.op == "time":
             return moments.times
+        if moments is not self._rows and node.anchored and node.fields:
+            # A landmark that is used inside a span is found once a row, not once a frame.
+            return self._value(node, self._rows)[moments.rows]
         if node.op == "field":
-            values = self.fields(node.options["name"])
-            return values if moments is self._rows else values[moments.rows]
+            return self.fields(node.options["name"])
         if node.op == "per recording":
             if node.key not in self.whole:
                 self.whole[node.key] = self._value(node.args[0], self._recordings)
@@ -131,6 +133,9 @@ class Evaluator:
                 moments.values[name] = self._span(node, moments)
             frames, offsets = moments.values[name]
             values = operations.filled(self._value(node.args[0], frames), len(frames.times))
+            if frames.unknown is not None:
+                values = values.copy()
+                values[frames.unknown] = np.nan
             return Series(values, offsets, frames.times)
         return operations.apply(
             node, [self._value(arg, moments) for arg in node.args], len(moments.times)
@@ -144,10 +149,14 @@ class Evaluator:
             raise RulesysError("this reads too many moments for each row", node.place, remedy)
 
     def _span(self, node: Node, moments: _Moments) -> tuple[_Moments, Array]:
-        """The multiples of `every` within each span; the span's middle, if there is none."""
+        """The multiples of `every` within each span; the span's middle, if there is none.
+
+        A span that ends before it starts has one frame, at no time, as has one with a missing end.
+        """
         every, limit = node.options["every"], self._buffer.durations[moments.recording]
         bounds = [self._value(bound, moments) for bound in node.args[1:]] or [limit * 0, limit]
         low, high = (np.clip(bound, 0, limit) for bound in bounds)
+        low = np.where(np.round(bounds[1] - bounds[0], 3) < 0, np.nan, low)
         first = np.ceil(low / every - 1e-6)
         counts = np.nan_to_num(np.floor(high / every + 1e-6) - first + 1).astype(np.int64)
         lengths = np.maximum(counts, 1)

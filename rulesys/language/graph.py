@@ -60,6 +60,7 @@ class Node:
     """An operation on the values of `args`, with `options` fixed before any audio is read.
 
     `uses` holds every operation at or below this node, and "field:NAME" for each field read.
+    `anchored` says that its value for a row is the same at whatever moment it is read.
     """
 
     op: str
@@ -70,6 +71,7 @@ class Node:
     key: str = field(init=False)
     uses: frozenset[str] = field(init=False)
     depth: int = field(init=False)
+    anchored: bool = field(init=False)
 
     def __post_init__(self) -> None:
         symbols = self.type.symbols if self.op in ("if", "constant") else ()
@@ -80,6 +82,7 @@ class Node:
         object.__setattr__(self, "key", digest)
         object.__setattr__(self, "uses", frozenset(own).union(*(arg.uses for arg in self.args)))
         object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
+        object.__setattr__(self, "anchored", _is_anchored(self.op, self.args))
         if self.depth > MAX_DEPTH:
             message = f"this builds on a chain of more than {MAX_DEPTH} operations"
             raise RulesysError(message, self.place, "Write it with fewer steps.")
@@ -92,6 +95,13 @@ class Node:
     @property
     def fields(self) -> list[str]:
         return sorted(use[6:] for use in self.uses if use.startswith("field:"))
+
+
+def _is_anchored(op: str, args: tuple[Node, ...]) -> bool:
+    if op in ("field", "constant", "per recording"):
+        return True
+    deciding = args[1:] if op in ("at", "over") else args
+    return bool(deciding) and all(arg.anchored for arg in deciding)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from rulesys.descriptors.builtins import (
     events,
+    landmarks,
     numbers,
     resonance,
     signals,
@@ -14,6 +15,7 @@ from rulesys.descriptors.registry import BUILTINS
 __all__ = [
     "BUILTINS",
     "events",
+    "landmarks",
     "numbers",
     "resonance",
     "signals",

@@ -37,6 +37,11 @@ def missing(of: Array) -> Array:
     return np.isnan(of).astype(np.float32)
 
 
+@builtin(same_unit, of=Takes(), when=Takes("truth"))
+def only(of: Array, when: Array) -> Array:
+    return np.where(when == 1, of, np.nan)
+
+
 def _relative(given: dict[str, Any]) -> Type:
     unit = given["of"][0].unit
     return (

@@ -11,9 +11,9 @@ import numpy as np
 from rulesys.descriptors.registry import builtin
 from rulesys.errors import RulesysError
 from rulesys.examples import units
-from rulesys.examples.arrays import Array, Series
+from rulesys.examples.arrays import Array, Series, ranges
 from rulesys.kernels import kernel
-from rulesys.language.graph import INSTANT, Type
+from rulesys.language.graph import Type, vector
 from rulesys.language.operators import shared_instant
 from rulesys.language.signatures import Option, Takes
 
@@ -146,7 +146,31 @@ def slope(of: Series) -> Array:
     return np.where(n > 1, (n * tv - t * v) / (n * tt - t * t), np.nan)
 
 
-@builtin(INSTANT, of=SPAN)
-def time_of_max(of: Series) -> Array:
-    top = np.repeat(np.fmax.reduceat(of.values, of.offsets[:-1]), of.lengths)
-    return np.fmin.reduceat(np.where(of.values == top, of.times, np.nan), of.offsets[:-1])
+@builtin(
+    lambda given: vector(given["count"], given["of"][0].unit),
+    of=SPAN,
+    count=Option("whole", default="3", within=(1, 20)),
+)
+def dct(of: Series, *, count: int) -> Array:
+    """Coefficients 1 to `count` of the DCT-II, each as its cosine's amplitude.
+
+    So scaled, they do not grow with the span's length. Coefficient k needs over k known frames.
+    """
+    firsts = of.offsets[:-1]
+    values = _interpolated(of)
+    phase = np.pi * (ranges(firsts * 0, of.lengths) + 0.5) / np.repeat(of.lengths, of.lengths)
+    orders = np.arange(1, count + 1)
+    sums = np.column_stack([np.add.reduceat(values * np.cos(k * phase), firsts) for k in orders])
+    known = np.add.reduceat(~np.isnan(of.values), firsts, dtype=np.int64)
+    return np.where(known[:, None] > orders, 2 * sums / of.lengths[:, None], np.nan)
+
+
+def _interpolated(of: Series) -> Array:
+    """Missing frames filled by a line between their known neighbours, or held level at an end."""
+    values = of.values.astype(np.float64)
+    for row in np.flatnonzero(np.isnan(np.add.reduceat(values, of.offsets[:-1]))):
+        span = values[of.offsets[row] : of.offsets[row + 1]]
+        known = np.flatnonzero(~np.isnan(span))
+        if len(known):
+            span[:] = np.interp(np.arange(len(span)), known, span[known])
+    return values

@@ -10,6 +10,7 @@ import numpy as np
 from rulesys.corpus import audio, phones
 from rulesys.corpus.annotations.choice import ROUNDING
 from rulesys.corpus.segments import LABELS, TIMES, Segment, segment
+from rulesys.corpus.sequences import Joiner
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.cells import typed
@@ -35,7 +36,9 @@ class LabelTable:
             self.rows.setdefault(_without_extension(cell.replace("\\", "/")), []).append(row)
         self.claimed: dict[str, str] = {}
 
-    def segments(self, name: str, rate: int, fields: Mapping[str, str | None]) -> list[Segment]:
+    def segments(
+        self, name: str, rate: int, fields: Mapping[str, str | None], joiner: Joiner
+    ) -> list[Segment]:
         """The rows that name a recording, by its stem or by more of its path."""
         parts = _without_extension(name).split("/")
         key = next(
@@ -51,6 +54,7 @@ class LabelTable:
         found = sorted(
             (self._segment(row, rate, fields) for row in self.rows[key]), key=lambda s: s["start"]
         )
+        found = joiner.rows(found)
         for before, after in pairwise(found):
             if after["start"] - before["end"] < 1000 * ROUNDING:
                 before["next"], after["previous"] = after["label"], before["label"]

@@ -21,6 +21,7 @@ from rulesys.corpus.segments import (
     unlabel_others_turns,
     with_gaps_filled,
 )
+from rulesys.corpus.sequences import Joiner
 from rulesys.corpus.settings import Data, Labels
 from rulesys.errors import RulesysError, listing, raise_all, suggest
 
@@ -77,6 +78,7 @@ class _Reader:
 
     def __post_init__(self) -> None:
         self.finder = Finder(self.labels)
+        self.joiner = Joiner(self.data.join, self.labels.digits == "drop")
 
     def read(self, file: File) -> list[tuple[Recording, list[Segment]]]:
         matched = path_fields(file.name, self.data.fields)
@@ -112,11 +114,12 @@ class _Reader:
             return [(None, [whole])]
         found: list[tuple[str | None, list[Segment]]] = []
         if self.labels.table:
-            segments = self._table(file.root).segments(file.name, sound.rate, fields)
+            segments = self._table(file.root).segments(file.name, sound.rate, fields, self.joiner)
             found = [(None, segments)] if segments else []
         elif path := file.annotation or self.finder.annotation(file.path, file.root, fields):
             tiers = read_tiers(path, Subject(file.path.stem, sound.rate), self.labels.format)
             tracks = choose(tiers, self.labels.tier, path) if tiers else []
+            tracks = [self.joiner.track(track) for track in tracks]
             found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in tracks]
             if any(speaker for speaker, _ in found):
                 self.speaker_rule = "one a tier"
@@ -164,6 +167,7 @@ class _Reader:
             )
         recordings = tuple(recording for recording, _ in parts)
         self._note_rates(recordings)
+        self.notes += self.joiner.notes
         return Corpus(
             fields,
             recordings,

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
+from rulesys.corpus.sequences import written_out
 from rulesys.examples.units import read_quantity
 
 
@@ -61,6 +62,7 @@ class Data:
     channel: Annotated[int, Interval(ge=1)] | Literal["mix"] | None = None
     fields: str | None = None
     labels: Labels | None = None
+    join: Annotated[Names, AfterValidator(written_out)] = ()
     speakers: str | None = None
     speaker: str | None = None
     target: str | None = None

@@ -68,6 +68,7 @@ class DataRecord(Record):
     channel: int | Literal["mix"] | None
     fields: str | None
     labels: LabelsRecord | None
+    join: tuple[str, ...]
     speakers: str | None
     speaker: str | None
     target: str | None

@@ -60,6 +60,7 @@ def _model_from_1(model: Document) -> Document:
         for network in model["models"]:
             network |= {key: settings[key] for key in ("structure", "parameters")}
     del model["data"]["root"], model["data"]["synthetic"]
+    model["data"]["join"] = []
     builtins = {
         name: {"revision": 1, "defaults": _DEFAULTS_1.get(name, {}), "window": _WINDOWS_1.get(name)}
         for name in (*_DEFAULTS_1, *_WITHOUT_DEFAULTS_1.split())

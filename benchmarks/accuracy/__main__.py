@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser
 from functools import partial
 
-from benchmarks.accuracy import events, published, unseen
+from benchmarks.accuracy import events, published, unseen, vot
 from benchmarks.runner import run
 
 JOBS = {
@@ -17,6 +17,9 @@ JOBS = {
     "robustness": unseen.robustness,
     "from-events": unseen.from_events,
     "event-rate": events.event_rate,
+    "vot-timit": vot.timit,
+    "vot-autovot": vot.autovot,
+    "vot-unlabelled": vot.unlabelled,
 }
 
 parser = ArgumentParser("python -m benchmarks.accuracy", description=__doc__)

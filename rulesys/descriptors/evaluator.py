@@ -111,7 +111,7 @@ class Evaluator:
             return self._track(node, moments)
         if node.op == "time":
             return moments.times
-        if moments is not self._rows and node.anchored and node.fields:
+        if moments is not self._rows and node.anchored and node.fields and not node.type.series:
             # A landmark that is used inside a span is found once a row, not once a frame.
             return self._value(node, self._rows)[moments.rows]
         if node.op == "field":

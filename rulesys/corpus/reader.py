@@ -25,6 +25,7 @@ from rulesys.corpus.segments import (
     unlabel_others_turns,
     with_gaps_filled,
 )
+from rulesys.corpus.sequences import Joiner
 from rulesys.corpus.settings import Data, Labels
 from rulesys.errors import RulesysError, listing, raise_all, suggest
 from rulesys.examples.columns import Column
@@ -99,6 +100,7 @@ class _Reader:
 
     def __post_init__(self) -> None:
         self.finder = Finder(self.labels)
+        self.joiner = Joiner(self.data.join, self.labels.digits == "drop")
 
     def read(
         self, file: File, matched: dict[str, str | None] | None
@@ -149,11 +151,12 @@ class _Reader:
             return [(None, [whole])]
         found: list[tuple[str | None, list[Segment]]] = []
         if self.labels.table:
-            segments = self._table(file.root).segments(file.name, sound.rate, fields)
+            segments = self._table(file.root).segments(file.name, sound.rate, fields, self.joiner)
             found = [(None, segments)] if segments else []
         elif path := file.annotation or self.finder.annotation(file.path, file.root, fields):
             tiers, self.annotations[file.name] = self._tiers(path, file, sound), path
             tracks = choose(tiers, self.labels.tier, path) if tiers else []
+            tracks = [self.joiner.track(track) for track in tracks]
             found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in tracks]
             if any(speaker for speaker, _ in found):
                 self.speaker_rule = "one a tier"
@@ -227,6 +230,7 @@ class _Reader:
             )
         recordings = tuple(recording for recording, _ in parts)
         self._note_rates(recordings)
+        self.notes += self.joiner.notes
         return Corpus(
             fields,
             recordings,

@@ -64,6 +64,7 @@ def _model_from_1(model: Document) -> Document:
     model["data"] |= {"allow_absent": False, "group": None}
     if model["data"]["labels"]:
         model["data"]["labels"]["shift"] = None
+    model["data"]["join"] = []
     builtins = {
         name: {"revision": 1, "defaults": _DEFAULTS_1.get(name, {}), "window": _WINDOWS_1.get(name)}
         for name in (*_DEFAULTS_1, *_WITHOUT_DEFAULTS_1.split())

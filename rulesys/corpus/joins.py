@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from rulesys.corpus import audio, phones
-from rulesys.corpus.annotations.choice import ROUNDING
-from rulesys.corpus.segments import LABELS, TIMES, Segment, segment
+from rulesys.corpus.segments import LABELS, TIMES, Segment, link_neighbours, segment
 from rulesys.corpus.sequences import Joiner
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import read_sheet
@@ -26,9 +24,13 @@ class LabelTable:
         self.labels, self.sheet = labels, read_sheet(path, data.sheet)
         settings = {"start": labels.start, "end": labels.end, "point": labels.point}
         names = {k: self.sheet.name(v, f"data.labels.{k}") for k, v in settings.items() if v}
-        columns = typed(
-            self.sheet, text=self.sheet.cells, numbers=names.values(), decimal=data.decimal
-        )
+        # Only a column that descriptors read has to be told to be numbers or text.
+        read = set(data.context) & set(self.sheet.cells) - {*data.text, *LABELS, *names.values()}
+        text = set(self.sheet.cells) - read
+        columns = typed(self.sheet, text=text, numbers=names.values(), decimal=data.decimal)
+        self.numbers = {
+            name: columns[name].values for name in sorted(read) if columns[name].symbols is None
+        }
         self.times = {key: columns[name].values.tolist() for key, name in names.items()}
         file = self.sheet.name(labels.file, "data.labels.file")
         self.extra = [name for name in self.sheet.cells if name not in (file, *names.values())]
@@ -53,12 +55,10 @@ class LabelTable:
                 message, self.sheet.place(self.rows[key][0]), "Write its folder too."
             )
         found = sorted(
-            (self._segment(row, rate, fields) for row in self.rows[key]), key=lambda s: s["start"]
+            (self._segment(row, rate, fields) for row in self.rows[key]), key=lambda s: s.start
         )
         found = joiner.rows(found)
-        for before, after in pairwise(found):
-            if after["start"] - before["end"] < 1000 * ROUNDING:
-                before["next"], after["previous"] = after["label"], before["label"]
+        link_neighbours(found)
         return found
 
     def _segment(self, row: int, rate: int, fields: Mapping[str, str | None]) -> Segment:
@@ -77,8 +77,10 @@ class LabelTable:
             )
         label = known[self.labels.label.lower()] or ""
         shown = phones.without_digits(label) if self.labels.digits == "drop" else label
-        context = {"stress": phones.stress(label), "previous": "", "next": ""}
-        return {**context, **extra, **segment(start, end, shown, *point)}
+        texts = {name: text for name, text in extra.items() if name not in self.numbers}
+        numbers = {name: float(values[row]) for name, values in self.numbers.items()}
+        own = segment(start, end, shown, *point)
+        return replace(own, texts={"stress": phones.stress(label), **texts}, numbers=numbers)
 
     def unclaimed(self) -> int:
         return sum(len(rows) for key, rows in self.rows.items() if key not in self.claimed)

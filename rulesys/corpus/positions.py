@@ -12,7 +12,7 @@ _SUFFIXED = re.compile(r"(.+)_([BIES])")
 
 def split_positions(segments: list[Segment], data: Data) -> bool:
     """Move the suffixes to the field `position`, if all phones have one and no class needs it."""
-    labels = {each["label"] for each in segments if each["label"]}
+    labels = {each.label for each in segments if each.label}
     split = {label: parts for label in labels if (parts := _SUFFIXED.fullmatch(label))}
     bare = {label: parts[1] for label, parts in split.items()}
     if not {"B", "E"} <= {parts[2] for parts in split.values()}:
@@ -20,10 +20,12 @@ def split_positions(segments: list[Segment], data: Data) -> bool:
     if phones.spoken(labels) - set(split) or _classes_need_suffixes(bare, data):
         return False
     for each in segments:
-        if parts := split.get(each["label"]):
-            each.setdefault("position", parts[2])
-        for name in {"label", "previous", "next"} & set(each):
-            each[name] = bare.get(each[name], each[name])
+        if parts := split.get(each.label or ""):
+            each.texts.setdefault("position", parts[2])
+            each.label = parts[1]
+        for name in ("previous", "next"):
+            if (label := each.texts.get(name)) in bare:
+                each.texts[name] = bare[label]
     return True
 
 

@@ -131,14 +131,14 @@ class _Reader:
         """The segments that lie within the audio; for frames, those that reach into it."""
         inside = []
         for each in segments:
-            if each["end"] > duration + OVERHANG:
-                self.left_out["labels past the end of the audio"] += bool(each["label"])
-            elif each["start"] < -OVERHANG:
-                self.left_out["labels before the start of the audio"] += bool(each["label"])
+            if each.end > duration + OVERHANG:
+                self.left_out["labels past the end of the audio"] += bool(each.label)
+            elif each.start < -OVERHANG:
+                self.left_out["labels before the start of the audio"] += bool(each.label)
             else:
                 inside.append(each)
         if self.frames:
-            reaching = [each for each in segments if each["start"] < duration and each["end"] > 0]
+            reaching = [each for each in segments if each.start < duration and each.end > 0]
             return with_gaps_filled(reaching, duration)
         return inside
 
@@ -155,13 +155,13 @@ class _Reader:
             found = [(None, segments)] if segments else []
         elif path := file.annotation or self.finder.annotation(file.path, file.root, fields):
             tiers, self.annotations[file.name] = self._tiers(path, file, sound), path
-            tracks = choose(tiers, self.labels.tier, path) if tiers else []
-            tracks = [self.joiner.track(track) for track in tracks]
-            found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in tracks]
+            chosen = choose(tiers, self.labels.tier, path) if tiers else []
+            joined = map(self.joiner.tiers, chosen)
+            found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in joined]
             if any(speaker for speaker, _ in found):
                 self.speaker_rule = "one a tier"
         elif self.data.labels is None and self.data.target not in (None, "label"):
-            return [(None, [whole | {"label": "recording"}])]
+            return [(None, [replace(whole, label="recording")])]
         if found and self.labels.shift:
             self._note(f"Labels were moved by {self.labels.shift:g} ms (data.labels.shift).")
         self.left_out[NO_LABELS] += not found
@@ -222,7 +222,7 @@ class _Reader:
         annotated = frozenset({*fields, "label"} - (own - {"label"}) - set(TIMES))
         if self.data.speaker:
             self._take_speaker(fields, self.data.speaker)
-        elif any("speaker" in segments[0] for _, segments in parts):
+        elif any("speaker" in segments[0].texts for _, segments in parts):
             self.speaker_rule = "from the labels"
         if self.data.speakers:
             fields |= join_speakers(

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from rulesys.examples.columns import Column
 
 TIMES = ("start", "end", "point", "duration")
 LABELS = ("label", "previous", "next", "stress")
+NEIGHBOURS = ("previous.start", "previous.end", "next.start", "next.end")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Recording:
 class Corpus:
     """`fields` has a row for each segment, or table row; `owner` is each segment's recording.
 
-    `annotated` names the fields that come from annotations, which descriptors may not read.
+    `annotated` names the fields that come from annotations, which new audio may not have.
     `joined` names those that a table gained from a speakers table.
     `left_out` counts, by reason, the files and labels that gave no segment.
     `lines` gives the line of each of a table's rows.
@@ -61,36 +62,66 @@ class Corpus:
         return len(next(iter(self.fields.values())).values)
 
 
-Segment = dict[str, Any]
+@dataclass(slots=True)
+class Segment:
+    """Times are in ms. `texts` and `numbers` hold further fields, such as `next` and `word.end`."""
+
+    label: str | None
+    start: float
+    end: float
+    point: float
+    duration: float
+    texts: dict[str, str | None] = field(default_factory=dict)
+    numbers: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def is_pause(self) -> bool:
+        return (self.label or "").lower() in phones.PAUSES
+
+    def relate(self, name: str, start: float, end: float) -> None:
+        """Note the times of another interval: a neighbour, or one on another tier."""
+        self.numbers[f"{name}.start"], self.numbers[f"{name}.end"] = start, end
+
+
+def segment(start: float, end: float, label: str | None, point: float | None = None) -> Segment:
+    """From times in seconds."""
+    middle = (start + end) / 2 if point is None else point
+    first, last, at, length = (round(1000 * t, 6) for t in (start, end, middle, end - start))
+    return Segment(label, first, last, at, length)
+
+
+def link_neighbours(segments: Sequence[Segment]) -> None:
+    """Give segments in order the labels of those that touch them and, unless blank, their times."""
+    for each in segments:
+        each.texts.setdefault("previous", "")
+        each.texts.setdefault("next", "")
+    for before, after in pairwise(segments):
+        if after.start - before.end < 1000 * ROUNDING or not after.duration:
+            for own, name, other in ((before, "next", after), (after, "previous", before)):
+                own.texts[name] = other.label
+                if other.label:
+                    own.relate(name, other.start, other.end)
 
 
 def segments_of(tiers: SpeakerTiers, drop_digits: bool) -> list[Segment]:
     """Each interval's fields: its label, its neighbours', and those of the other tiers."""
-    intervals = tiers.tier.intervals
-    labels = [phones.without_digits(i.label) if drop_digits else i.label for i in intervals]
-    segments: list[Segment] = []
-    for at, (start, end, written) in enumerate(intervals):
-        joined = at > 0 and (start - intervals[at - 1].end < ROUNDING or start == end)
-        if joined:
-            segments[-1]["next"] = labels[at]
-        neighbours = {"previous": labels[at - 1] if joined else "", "next": ""}
-        segments.append(
-            segment(start, end, labels[at]) | neighbours | {"stress": phones.stress(written)}
-        )
+    intervals, segments = tiers.tier.intervals, []
+    for start, end, label in intervals:
+        segments.append(segment(start, end, phones.without_digits(label) if drop_digits else label))
+        segments[-1].texts["stress"] = phones.stress(label)
+    link_neighbours(segments)
     for name, tier in tiers.others.items():
-        for each, around in zip(segments, _containing(tier, intervals), strict=True):
+        holders = _containing(tier, intervals)
+        counts = Counter(
+            around for each, around in zip(segments, holders, strict=True) if not each.is_pause
+        )
+        for each, around in zip(segments, holders, strict=True):
             if around:
                 # A tier named "stress" or "speaker" says more than a digit or a folder does.
-                each.update({} if name in (*TIMES, *LABELS[:3]) else {name: around.label})
-                each[f"{name}.start"], each[f"{name}.end"] = 1000 * around.start, 1000 * around.end
+                each.texts.update({} if name in (*TIMES, *LABELS[:3]) else {name: around.label})
+                each.relate(name, 1000 * around.start, 1000 * around.end)
+                each.numbers[f"{name}.count"] = counts[around]
     return segments
-
-
-def segment(start: float, end: float, label: str | None, point: float | None = None) -> Segment:
-    """A segment's own fields, from times in seconds."""
-    middle = (start + end) / 2 if point is None else point
-    times = (round(1000 * time, 6) for time in (start, end, middle, end - start))
-    return {"label": label, **dict(zip(TIMES, times, strict=True))}
 
 
 def _containing(tier: Tier, intervals: tuple[Interval, ...]) -> list[Interval | None]:
@@ -112,24 +143,21 @@ def _containing(tier: Tier, intervals: tuple[Interval, ...]) -> list[Interval | 
 def with_gaps_filled(segments: list[Segment], duration: float) -> list[Segment]:
     """Blank segments wherever nothing is labelled, so that every frame has one. Times are ms."""
     filled, reached = [], 0.0
-    for each in [*(s for s in segments if s["duration"] > 0), None]:
-        start = duration if each is None else each["start"]
+    for each in [*(s for s in segments if s.duration > 0), None]:
+        start = duration if each is None else each.start
         if start > reached:
             filled.append(segment(reached / 1000, start / 1000, ""))
         if each is not None:
             filled.append(each)
-            reached = each["end"]
+            reached = each.end
     return filled
 
 
 def share_inside(segments: list[Segment], others: list[Segment]) -> float:
     """The share of the spoken segments whose middle lies in a spoken one of the others."""
-    own, theirs = (
-        [each for each in some if (each["label"] or "").lower() not in phones.PAUSES]
-        for some in (segments, others)
-    )
-    starts, ends = (sorted(each[edge] for each in theirs) for edge in ("start", "end"))
-    middles = [(each["start"] + each["end"]) / 2 for each in own]
+    own, theirs = ([each for each in some if not each.is_pause] for some in (segments, others))
+    starts, ends = (sorted(getattr(each, edge) for each in theirs) for edge in ("start", "end"))
+    middles = [(each.start + each.end) / 2 for each in own]
     inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles)
     return float(inside.mean()) if own else 0.0
 
@@ -137,24 +165,43 @@ def share_inside(segments: list[Segment], others: list[Segment]) -> float:
 def unlabel_others_turns(speakers: list[list[Segment]]) -> None:
     """In an interview, a pause on one tier is no silence if someone speaks during it."""
     segments = [each for own in speakers for each in own]
-    pauses = [each for each in segments if each["label"].lower() in phones.PAUSES]
-    spoken = [each for each in segments if each["label"].lower() not in phones.PAUSES]
-    starts, ends = (sorted(each[edge] for each in spoken) for edge in ("start", "end"))
+    pauses = [each for each in segments if each.is_pause]
+    spoken = [each for each in segments if not each.is_pause]
+    starts, ends = (sorted(getattr(each, edge) for each in spoken) for edge in ("start", "end"))
     slack = 1000 * ROUNDING
     for pause in pauses:
-        if bisect_right(starts, pause["end"] - slack) > bisect_right(ends, pause["start"] + slack):
-            pause["label"] = None
+        if bisect_right(starts, pause.end - slack) > bisect_right(ends, pause.start + slack):
+            pause.label = None
+
+
+def _own_fields(segments: list[Segment]) -> dict[str, Column]:
+    columns = {
+        name: Column(np.array([getattr(s, name) for s in segments], float), "ms") for name in TIMES
+    }
+    columns["label"] = Column.of_texts([each.label for each in segments])
+    for name in dict.fromkeys([*LABELS, *(key for each in segments for key in each.texts)]):
+        if name not in columns:
+            columns[name] = Column.of_texts([each.texts.get(name) for each in segments])
+    for name in dict.fromkeys([*NEIGHBOURS, *(key for each in segments for key in each.numbers)]):
+        values = np.array([each.numbers.get(name, np.nan) for each in segments], float)
+        columns[name] = Column(values, "ms" if name.endswith((".start", ".end")) else "")
+        start = name.removesuffix("end") + "start"
+        if name.endswith(".end") and start in columns:
+            lengths = np.round(values - columns[start].values, 6)
+            columns[name.removesuffix("end") + "duration"] = Column(lengths, "ms")
+    return columns
+
+
+def is_timing(name: str) -> bool:
+    """Whether a field says when another interval lies, or how many segments it holds."""
+    return name.endswith((".start", ".end", ".duration", ".count"))
 
 
 def assemble(parts: list[tuple[Recording, list[Segment]]]) -> tuple[dict[str, Column], Array]:
     """Columns from every recording's segments, and each segment's recording."""
     owner = np.repeat(np.arange(len(parts), dtype=np.int32), [len(s) for _, s in parts])
     segments = [each for _, own in parts for each in own]
-    columns = {}
-    for name in dict.fromkeys([*TIMES, *LABELS, *(key for each in segments for key in each)]):
-        values = [each.get(name) for each in segments]
-        timed = name in TIMES or name.endswith((".start", ".end"))
-        columns[name] = Column(np.array(values, float), "ms") if timed else Column.of_texts(values)
+    columns = _own_fields(segments)
     for name in dict.fromkeys(key for recording, _ in parts for key in recording.fields):
         if name not in columns or np.isnan(columns[name].values).all():
             columns[name] = Column.of_texts([r.fields.get(name) for r, _ in parts]).take(owner)

@@ -50,15 +50,17 @@ class Joiner:
     def __post_init__(self) -> None:
         self.sequences = sorted(map(LabelSequence.read, self.entries), key=lambda s: -len(s.labels))
 
-    def track(self, track: SpeakerTiers) -> SpeakerTiers:
-        intervals = tuple(interval for interval, _ in self._intervals(track.tier.intervals))
-        return replace(track, tier=replace(track.tier, intervals=intervals))
+    def tiers(self, tiers: SpeakerTiers) -> SpeakerTiers:
+        intervals = tuple(interval for interval, _ in self._intervals(tiers.tier.intervals))
+        return replace(tiers, tier=replace(tiers.tier, intervals=intervals))
 
     def rows(self, rows: list[Segment]) -> list[Segment]:
         """A label table's segments. A joined one has the other columns of its last row."""
-        parts = [Interval(row["start"] / 1000, row["end"] / 1000, row["label"]) for row in rows]
+        parts = [Interval(row.start / 1000, row.end / 1000, row.label or "") for row in rows]
         return [
-            rows[last] if whole == parts[last] else rows[last] | segment(*whole)
+            rows[last]
+            if whole == parts[last]
+            else replace(segment(*whole), texts=rows[last].texts, numbers=rows[last].numbers)
             for whole, last in self._intervals(parts)
         ]
 

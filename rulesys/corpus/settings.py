@@ -77,6 +77,7 @@ class Data:
     speaker: str | None = None
     target: str | None = None
     classes: ClassMap | Literal["vowels"] | None = None
+    context: Names = ()
     allow_absent: bool = False
     skip_bad_files: bool = False
     synthetic: Annotated[int, Interval(ge=1, le=1000)] | None = None

@@ -20,7 +20,9 @@ def field_types(fields: Mapping[str, Column]) -> dict[str, Type]:
         if column.symbols is not None:
             return Type("symbol", symbols=column.symbols)
         return (
-            INSTANT if column.unit == "ms" and name != "duration" else Type("number", column.unit)
+            INSTANT
+            if column.unit == "ms" and not name.endswith("duration")
+            else Type("number", column.unit)
         )
 
     return {name: type_of(name, column) for name, column in fields.items()}

@@ -15,7 +15,7 @@ from rulesys.spec.settings import Selection
 
 
 def read_corpus(
-    data: Data, selection: Selection, kinds: Mapping[str, str] | None = None
+    data: Data, selection: Selection, kinds: Mapping[str, str] | None = None, copies: bool = False
 ) -> tuple[Corpus, Data]:
     """The corpus, and its settings with the target filled in. `kinds` are a model's columns."""
     if data.table:
@@ -28,7 +28,7 @@ def read_corpus(
         return replace(corpus, notes=notes + corpus.notes), data
     root = synthetic.demo_folder(data.synthetic) if data.synthetic else Path(data.root or "")
     files = [File(name, path, root) for name, path in find_audio(root, data.audio).items()]
-    corpus = read_recordings(data, files, selection.unit == "frame", copies=False)
+    corpus = read_recordings(data, files, selection.unit == "frame", copies=copies)
     if data.synthetic:
         corpus.notes.append(
             f"The speech is synthetic, and easier than real speech. It is in {root}"

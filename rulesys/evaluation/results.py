@@ -67,7 +67,7 @@ class Result:
 
 @dataclass(frozen=True)
 class FieldBaseline:
-    """The accuracy of guessing from one field alone: overall, and by value with its count."""
+    """The accuracy of guessing from fields alone: overall and, for one field, by its values."""
 
     accuracy: float
     balanced_accuracy: float | None
@@ -140,6 +140,8 @@ def judged(results: list[Result], subset: Subset) -> tuple[list[Result], Subset]
     for name, baseline in subset.baselines.items():
         if (alone := baseline.score(subset.balanced) or 0) > fair[best].score(subset.balanced):
             verdict += f" Guessing from {name} alone is more accurate ({_shown(alone, subset)})."
+        elif not baseline.values:
+            verdict += f" Guessing from {name} alone gives {_shown(alone, subset)}."
     return tested, replace(subset, verdict=verdict)
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from rulesys.corpus.segments import is_timing
 from rulesys.dataset.folders import refuse_unnamed_voices
 from rulesys.errors import RulesysError
 from rulesys.evaluation import metrics
@@ -105,7 +106,10 @@ def _count(experiment: Experiment, found: Findings) -> None:
     found.examples, found.unit = len(dataset.examples), dataset.unit
     found.speakers, found.speaker_rule = dataset.speakers, corpus.speaker_rule
     found.classes, found.labels = targets.counts, targets.labels
-    found.left_out, found.fields = dict(targets.left_out), list(dataset.rows.fields)
+    found.left_out, found.fields = (
+        dict(targets.left_out),
+        [n for n in corpus.fields if not is_timing(n)],
+    )
     found.rates = Counter({r.name: r.audio.rate for r in corpus.recordings}.values())
     if dataset.speakers:
         names, rows = ["(missing)", *(dataset.field("speaker", "").symbols or ())], dataset.examples

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rulesys.corpus.segments import is_timing
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.output import write_table
 from rulesys.errors import RulesysError
@@ -29,14 +30,17 @@ def every_descriptor(experiment: Experiment, workers: Workers) -> TrainingSet:
 
 def describe(spec: Spec, workers: Workers, symbols: bool = False) -> dict[str, Column]:
     """A row for each example: where it is, its fields and class, and every descriptor."""
-    experiment = prepare(replace(spec, entries=()))
+    experiment = prepare(replace(spec, entries=()), copies=True)
     dataset, examples = experiment.dataset, every_descriptor(experiment, workers)
     table = dataset.places(examples.index)
+    if dataset.unit == "frame":
+        owner, segments = dataset.corpus.owner, dataset.rows.segment[examples.index]
+        table["segment"] = Column(segments - np.searchsorted(owner, owner[segments]) + 1.0)
     if dataset.corpus.recordings:
-        hidden = {*table, "recording"}
-        for name, column in dataset.rows.fields.items():
+        hidden = {*table, *spec.data.context, "recording"}
+        for name, column in dataset.corpus.fields.items():
             known = not np.isnan(column.values).all()
-            if known and name not in hidden and column.unit != "ms":
+            if known and name not in hidden and column.unit != "ms" and not is_timing(name):
                 table[name] = dataset.rows.field(name).take(examples.index)
     table["class"] = Column(examples.classes.astype(np.float32), symbols=examples.class_names)
     columns = {name: examples.column(name) for name in examples.columns}

@@ -11,6 +11,7 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.splits import Fold
 from rulesys.experiment.ablation import ablations, reduced_plans
+from rulesys.experiment.context_alone import context_alone, context_plans
 from rulesys.experiment.folds import divide, names_speaker
 from rulesys.experiment.preparation import Experiment, prepare
 from rulesys.experiment.scoring import Scorer, report_of
@@ -52,7 +53,8 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
     refuse_unnamed_voices(dataset, targets, workers)
     subsets = {name: scorer.subset for name, scorer in scorers.items()}
     reduced = reduced_plans(experiment) if evaluation.ablate else {}
-    measured = experiment.measure(plans, workers)
+    contextual = context_plans(experiment)
+    measured = experiment.measure([*plans, *contextual], workers)
     for plan in (plan for plan in plans if plan.axioms):
         experiment.untested(measured).check_axioms(plan)
     inputs = JobInputs(dataset, targets, measured, plans, evaluation.seed)
@@ -65,7 +67,8 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
             own = [replace(result, ablation=found[result.learner]) for result in own]
         if evaluation.permutations:
             own = permutations(inputs, scorer, own, evaluation.permutations, workers)
-        own, subsets[name] = judged(own, subsets[name])
+        baselines = subsets[name].baselines | context_alone(inputs, contextual, scorer, workers)
+        own, subsets[name] = judged(own, replace(subsets[name], baselines=baselines))
         results += own
     gap = _pitch_gap(experiment, workers)
     models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}

@@ -11,6 +11,7 @@ from rulesys.dataset.targets import Targets, labelled_dataset, training_labels
 from rulesys.descriptors.cache import Cache
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold
+from rulesys.model.context import check_context
 from rulesys.model.fitting import FoldData
 from rulesys.model.plans import Plan, Planner
 from rulesys.model.values import Measurements
@@ -37,8 +38,10 @@ class Experiment:
         return FoldData(measured, training_labels(self.dataset, self.targets, Fold(rows, rows[:0])))
 
 
-def prepare(spec: Spec) -> Experiment:
-    corpus, data = read_corpus(spec.data, spec.examples)
+def prepare(spec: Spec, copies: bool = False) -> Experiment:
+    """With `copies`, recordings that repeat others are kept."""
+    corpus, data = read_corpus(spec.data, spec.examples, copies=copies)
+    check_context(corpus, data, spec.examples)
     check_mentions(corpus, data, spec.examples, spec.filters, spec.own_classes)
     dataset, targets = labelled_dataset(corpus, data, spec.examples)
     roles = column_roles(dataset, targets) if data.table else None

@@ -149,8 +149,14 @@ class Checker:
         return node
 
     def _attribute(self, syntax: Syntax, base: Syntax, name: Syntax) -> Node:
-        if base.kind == "name" and base.parts[0].text not in {*self.names, "event"}:
-            return self.field(f"{base.parts[0].text}.{name.text}", syntax.place)
+        if base.kind == "name":
+            owner, whole = base.parts[0].text, f"{base.parts[0].text}.{name.text}"
+            # A descriptor may share a tier's name, as in `next = next`, and has no parts.
+            plain = owner not in self.names or not self.names[owner].type.members
+            if owner != "event" and (
+                owner not in self.names or (plain and whole in self.scope.fields)
+            ):
+                return self.field(whole, syntax.place)
         return operators.attribute(self.check(base), name.text, name.place)
 
     def _at(self, syntax: Syntax, value: Syntax, word: Syntax, moment: Syntax) -> Node:
@@ -192,9 +198,12 @@ class Checker:
             return None
         if name == "segment":
             return self.field("start", place), self.field("end", place)
+        is_event = name == "event" or (name in self.names and self.names[name].type.kind == "event")
+        if f"{name}.start" in self.scope.fields and not is_event:
+            return self.field(f"{name}.start", place), self.field(f"{name}.end", place)
         event = self.check(first)
         if event.type.kind != "event" or "relative" in event.uses:
-            remedy = "Give two ends (20%..80%, -30 ms..30 ms), or segment, recording or event."
+            remedy = "Give two ends (20%..80%, -30 ms..30 ms), or segment, next, a tier or event."
             raise RulesysError(f"{event.type} is not a span", place, remedy)
         return operators.attribute(event, "start", place), operators.attribute(event, "end", place)
 

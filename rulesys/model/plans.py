@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from rulesys.corpus.segments import TIMES, Corpus
+from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
 from rulesys.dataset.filters import field_types
 from rulesys.descriptors.builtins import BUILTINS
@@ -19,6 +19,7 @@ from rulesys.language.parser import Source, parse
 from rulesys.language.sets import DescriptorSet, check_set
 from rulesys.language.signatures import Builtin, Scope
 from rulesys.learners.protocol import OPERAND
+from rulesys.model.context import barred_fields
 from rulesys.spec.settings import Entry, Selection
 
 View = dict[str, Descriptor]
@@ -61,24 +62,9 @@ class Planner:
 
     @cached_property
     def scope(self) -> Scope:
-        data, labels = self.data, self.data.labels
-        answers = {
-            data.target,
-            "speaker" if data.speaker == data.target else None,
-            *self.corpus.annotated,
-            labels.label if labels and labels.table else None,
-        }
-        barred = {
-            name: "It could give the class away. Only filters may read it."
-            for name in answers
-            if name
-        }
-        if data.table:
-            return Scope(self.builtins, field_types(self.corpus.fields), None, barred)
-        if self.selection.unit == "frame":
-            reason = "Frames of new audio have no segment. Use offsets: x over -40 ms..40 ms."
-            barred |= dict.fromkeys(TIMES, reason)
-        return Scope(self.builtins, field_types(self.corpus.fields), data.rate, barred)
+        rate = None if self.data.table else self.data.rate
+        barred = barred_fields(self.corpus, self.data, self.selection)
+        return Scope(self.builtins, field_types(self.corpus.fields), rate, barred)
 
     @cached_property
     def sets(self) -> dict[str, DescriptorSet]:

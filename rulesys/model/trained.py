@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rulesys.corpus.segments import is_timing
 from rulesys.corpus.settings import Data
 from rulesys.dataset.profile import DataProfile
 from rulesys.dataset.rows import Dataset
@@ -105,19 +106,17 @@ def _without_paths(data: Data) -> Data:
 
 
 def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
-    profile, present = trained.profile, dataset.corpus.fields
+    profile = trained.profile
     corpus = replace(dataset.corpus, fields=_fields_for(trained, dataset))
     builtins = with_saved_defaults(trained.builtins)
     planner = Planner(
         corpus, profile.data, profile.selection, trained.descriptors, trained.classes, builtins
     )
     classifier = Classifier(planner.plan(trained.entry), trained.classes, trained.fitted)
-    for name in (name for node in classifier.inputs() for name in node.fields):
-        if name not in present:
-            message = f'the model needs the column or field "{name}"'
-            raise RulesysError(message, dataset.data.table, suggest(name, present))
+    needed = _needed_fields(classifier, dataset)
     notes = [
         *dataset.notes,
+        *needed,
         *revision_notes(trained.builtins, classifier.inputs()),
         *_unseen(classifier, trained, dataset),
     ]
@@ -129,6 +128,32 @@ def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
     dataset = dataset.narrowed(profile.relative, profile.vowels_only)
     _refuse_lone_tokens(classifier, dataset)
     return BoundModel(trained, classifier, dataset)
+
+
+def _needed_fields(classifier: Classifier, dataset: Dataset) -> list[str]:
+    """Refuse input without a field or tier that the model reads, and name the tiers in a note."""
+    corpus = dataset.corpus
+    names = dict.fromkeys(name for node in classifier.inputs() for name in node.fields)
+    tiers = dict.fromkeys(
+        name.rpartition(".")[0] if is_timing(name) else name
+        for name in names
+        if corpus.recordings and (is_timing(name) or f"{name}.start" in corpus.fields)
+    )
+    others = [tier for tier in tiers if tier not in ("previous", "next")]
+    for tier in others:
+        times = corpus.fields.get(f"{tier}.start")
+        having = corpus.owner[~np.isnan(times.values)] if times else ()
+        if len(
+            lacking := np.setdiff1d(corpus.owner[dataset.rows.segment[dataset.examples]], having)
+        ):
+            remedy = f"Add it to the annotation. The model reads: {listing(others)}."
+            raise RulesysError(
+                f'the model needs the tier "{tier}"', corpus.recordings[lacking[0]].name, remedy
+            )
+    for name in (name for name in names if name not in corpus.fields):
+        message = f'the model needs the column or field "{name}"'
+        raise RulesysError(message, dataset.data.table, suggest(name, corpus.fields))
+    return [f"Besides its segments, this model reads: {listing(tiers)}."] if tiers else []
 
 
 def _refuse_lone_tokens(classifier: Classifier, dataset: Dataset) -> None:
@@ -156,7 +181,11 @@ def _fields_for(trained: TrainedModel, dataset: Dataset) -> dict[str, Column]:
     """
     blank = np.full(len(dataset.corpus), np.nan, np.float32)
     fields = {
-        name: Column(blank, symbols=() if kind == "symbol" else None)
+        name: Column(
+            blank,
+            "ms" * name.endswith((".start", ".end", ".duration")),
+            () if kind == "symbol" else None,
+        )
         for name, kind in trained.profile.fields.items()
     } | dataset.corpus.fields
     for name, known in trained.symbols.items():

@@ -93,7 +93,7 @@ class Prediction:
         draft.write_text(written, encoding="utf-8")
 
     def _textgrid(self, target: Path) -> str:
-        """Our tiers below those of the TextGrid that is replaced, or else that was read."""
+        """Our tiers with those of the TextGrid that is replaced, or else that was read."""
         recording, dataset = self.recording, self.bound.dataset
         read, duration = recording.annotation, recording.audio.duration
         found_events = dataset.rows.fields["label"].symbols == (EVENT,)
@@ -104,7 +104,9 @@ class Prediction:
         shift = dataset.data.labels.shift if dataset.data.labels and is_read else None
         own = textgrid.read(base, AnnotatedAudio(self.source.stem, recording.audio.rate))
         later = preserved_start(own, duration, base) if shift is None else -shift / 1000
-        return textgrid.extended(base, [tier.moved(later) for tier in self.tiers()], not is_read)
+        return textgrid.extended(
+            base, [tier.moved(later) for tier in self.tiers()], not (is_read and base == target)
+        )
 
 
 def predictions_of(bound: BoundModel, workers: Workers) -> Iterator[Prediction]:

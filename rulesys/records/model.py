@@ -74,6 +74,7 @@ class DataRecord(Record):
     speaker: str | None
     target: str | None
     classes: dict[str, tuple[str | VariantsRecord, ...]] | Literal["vowels"] | None
+    context: tuple[str, ...]
     allow_absent: bool
     skip_bad_files: bool
     table: str | None

@@ -61,10 +61,9 @@ def _model_from_1(model: Document) -> Document:
             network |= {key: settings[key] for key in ("structure", "parameters")}
             network["scales"] = [1, 1]
     del model["data"]["root"], model["data"]["synthetic"]
-    model["data"] |= {"allow_absent": False, "group": None}
+    model["data"] |= {"allow_absent": False, "group": None, "join": [], "context": []}
     if model["data"]["labels"]:
         model["data"]["labels"]["shift"] = None
-    model["data"]["join"] = []
     builtins = {
         name: {"revision": 1, "defaults": _DEFAULTS_1.get(name, {}), "window": _WINDOWS_1.get(name)}
         for name in (*_DEFAULTS_1, *_WITHOUT_DEFAULTS_1.split())

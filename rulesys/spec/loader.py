@@ -1,7 +1,7 @@
 """Loading a spec: `extends`, then `--data`, `--set` and `--only`, then validation."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,6 +11,7 @@ from rulesys.corpus.settings import Data
 from rulesys.corpus.tables import is_table
 from rulesys.errors import RulesysError, raise_all, suggest
 from rulesys.files import read_text, recorded_reads
+from rulesys.language import printer
 from rulesys.language.parser import Source
 from rulesys.spec import entries
 from rulesys.spec.document import MAX_BYTES, parse_document, place_of, read_document
@@ -73,6 +74,11 @@ def _has_own_classes(document: Document) -> bool:
     return isinstance(classes, dict) and not is_shipped(place_of(classes))
 
 
+def _context_set(others: Collection[str]) -> str:
+    """The name of the set that `data.context` adds to these."""
+    return "data-context" if "context" in others else "context"
+
+
 def _chosen(learners: Document, only: Sequence[str]) -> list[str]:
     for wanted in only:
         if not any(fnmatchcase(known, wanted) for known in learners):
@@ -93,8 +99,10 @@ def _sound_parts(
             problems.append(error)
 
     learners, written = _section(document, "learners"), _section(document, "descriptors")
-    names = list(written) or [COLUMNS]
     corpus = attempt(_data, document)
+    if corpus and corpus.context:
+        written = written | {_context_set(written): printer.column_set(corpus.context)}
+    names = list(written) or [COLUMNS]
     examples = attempt(_validated, Selection, document, "examples")
     sets = {str(key): attempt(_descriptor_set, key, value) for key, value in written.items()}
     checked = [

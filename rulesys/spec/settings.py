@@ -117,6 +117,11 @@ class Spec:
     own_classes: bool = False
 
     @property
+    def context_set(self) -> str | None:
+        """The set that `data.context` adds, which comes last."""
+        return list(self.sets)[-1] if self.data.context and self.sets else None
+
+    @property
     def filters(self) -> list[Source]:
         split = self.evaluation.split
         test = split.test if split.share is None else None

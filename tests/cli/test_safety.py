@@ -11,7 +11,10 @@ from saved_runs import read_rows, table_rows, write_rows
 from rulesys.corpus.annotations import read_tiers, textgrid
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 
-SPEC = "data: {table: %s, target: kind, speaker: talker}\nlearners: {a: {type: bayes}, b: {type: neighbours}}\n"
+SPEC = """
+data: {table: %s, target: kind, speaker: talker}
+learners: {a: {type: bayes}, b: {type: neighbours}}
+"""
 
 
 @pytest.fixture
@@ -116,8 +119,11 @@ def test_predict_adds_a_tier_to_the_users(segment_run, cli, tmp_path, start):
             cli("predict", segment_run.folder / "rules.json", "d", "--out", out, "--force").status
             == 0
         )
-        phones, tones, ours = read_tiers(tmp_path / out / path.name, AnnotatedAudio("", 16000))
-        assert (phones.name, tones.name, ours.name) == ("phones", "tones", "rules")
+        tiers = {
+            t.name: t for t in read_tiers(tmp_path / out / path.name, AnnotatedAudio("", 16000))
+        }
+        phones, ours = tiers["phones"], tiers["rules"]
+        assert " ".join(tiers) == ("phones tones rules" if out == "d" else "rules phones tones")
         assert [i.start for i in ours.intervals] == pytest.approx(
             [i.start for i in phones.intervals]
         )
@@ -136,7 +142,7 @@ def test_a_corrected_prediction_is_not_lost_to_the_next(frame_run, cli, tmp_path
         "out",
         "--force",
     )
-    earlier, new = read_tiers(path, AnnotatedAudio("", 16000))
+    new, earlier = read_tiers(path, AnnotatedAudio("", 16000))
     assert (earlier.name, earlier.intervals[0].label, new.name) == ("nb 2", "corrected", "nb")
 
 

@@ -48,7 +48,8 @@ def test_signals_with_nothing_to_measure(speech, cli, tmp_path, parent):
     (tmp_path / "s.yaml").write_text(f"extends: {parent}\ndata: {{root: c, classes: iy aa}}\n")
     ran = cli("learn", "s.yaml", "--only", "network", "--set", "evaluation.split.folds=2")
     assert ran.status == 0, ran.err
-    assert cli("predict", "runs/s/network.json", "c/odd", "--out", "p", "--format", "csv")[0] == 0
+    ran = cli("predict", "runs/s/network.json", "c/odd", "--out=p", "--format=csv", "--speaker=odd")
+    assert ran.status == 0, ran.err
     tables = [path.read_text() for path in (tmp_path / "p").rglob("*.csv")]
     assert tables
     assert not any("nan" in text or ",\n" in text for text in tables)

@@ -80,7 +80,7 @@ def test_a_label_table_is_shifted_too(tmp_path):
 @pytest.mark.parametrize(("written", "ms"), [("-57 ms", -57), ("−0.5 s", -500), ("+3ms", 3)])
 def test_a_shift_has_a_sign_and_a_unit_and_survives_saving(tmp_path, written, ms):
     spec = load_spec({"data": {"root": tmp_path, "labels": {"shift": written}}})
-    assert other_data(spec.data, spec.examples, tmp_path)[0].labels.shift == ms
+    assert other_data(spec.data, spec.examples, tmp_path).data.labels.shift == ms
 
 
 def test_a_shift_without_a_unit_is_refused(tmp_path):

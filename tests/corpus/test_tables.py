@@ -125,18 +125,12 @@ def test_oranges_types_and_roles(tmp_path, types):
     text = f"tone\tF0\tnote\n{types}\nclass\t\tignore\n1\t210\tx\n2\t180\ty\n"
     path = saved(tmp_path, text, "t.tab")
     assert contents(path) == {"tone": ["1", "2"], "F0": [210, 180]}
-    assert read_sheet(path).likely_target(["f0"]) == "tone"
+    assert read_sheet(path).target == "tone"
 
 
 def test_rows_of_letters_are_not_oranges_header(tmp_path):
     path = saved(tmp_path, "one,two\nd,t\nm,i\n")
     assert contents(path) == {"one": ["d", "m"], "two": ["t", "i"]}
-
-
-def test_an_empty_column_is_never_the_target(tmp_path):
-    sheet = read_sheet(saved(tmp_path, "Vowel/Frame,F1,class,glide\ni,300,,\na,700,,\n"))
-    assert sheet.likely_target(["class", "vowel"]) == "Vowel/Frame"
-    assert sheet.likely_target(["class"]) == "F1"
 
 
 @pytest.mark.parametrize("labels", [['"a', "i", '"u'], ['"a', "i", 'u"'], ['"', "i", '"']])

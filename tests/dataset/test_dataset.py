@@ -172,7 +172,7 @@ def test_no_match_lists_the_labels_seen(corpus):
 
 def test_one_class_is_an_error_and_one_example_a_note(corpus):
     with pytest.raises(RulesysError, match='only one class, "S"'):
-        read(corpus, classes="S Z")
+        labelled(corpus, classes="S Z")[1].check_learnable()
     (note,) = read(corpus, {"where": 'speaker = "south/bo"'}, classes="S SH").notes
     assert "one example" in note
 

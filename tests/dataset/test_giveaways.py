@@ -11,7 +11,7 @@ from rulesys.spec.loader import load_spec
 
 
 def rows_in_units(units=24, each=8, **columns):
-    """Each unit has a random class and its own formants. A column is a function of unit and class."""
+    """Units have random classes and their own formants. A column depends on unit and class."""
     rng, rows = np.random.default_rng(0), []
     for unit, k in enumerate(rng.permutation(units) % 2):
         centre = rng.normal([500, 1500], 60)

@@ -27,9 +27,9 @@ def project(tmp_path):
     """Two speakers, each with a tone of 200 Hz labelled [i] and digital silence labelled =a:b:."""
     tier = Tier.of("phones", [(0.1, 0.3, "[i]"), (0.7, 0.8, "=a:b:")])
     tone = np.sin(2 * np.pi * 200 * np.arange(8000) / 16000) / 2
-    for who in ("al", "bo"):
+    for who, gain in (("al", 1), ("bo", 0.5)):
         (tmp_path / "c" / who).mkdir(parents=True)
-        soundfile.write(tmp_path / "c" / who / "1.wav", np.pad(tone, (0, 8000)), 16000)
+        soundfile.write(tmp_path / "c" / who / "1.wav", np.pad(gain * tone, (0, 8000)), 16000)
         (tmp_path / "c" / who / "1.TextGrid").write_text(textgrid.written([tier], 1.0))
     (tmp_path / "c/speakers.csv").write_text("speaker,sex\nal,m\nbo,f\n")
     (tmp_path / "s.yaml").write_text(SPEC)

@@ -14,7 +14,7 @@ from rulesys.descriptors.measuring import measure
 from rulesys.descriptors.normalisation import SpeakerNormalisation
 from rulesys.examples.columns import Column
 from rulesys.language.conditions import read_rules
-from rulesys.language.graph import Type
+from rulesys.language.graph import INSTANT, Type
 from rulesys.language.parser import Source
 from rulesys.workers import Workers
 
@@ -23,15 +23,20 @@ ENTRIES = re.findall(r"^\| `(\w+)\((.*?)\)` \|.*\| *(\S*) *\| `(.+)` \|$", PAGE,
 SETS = re.findall(r"```desc\n(.*?)```", PAGE, re.S)
 PLACING = re.findall(r"`([^`]+)`", "".join(re.findall(r"^\|.*", PAGE.split("## ")[4], re.M)))
 SPEAKERS = Column.of_texts(["f1", "f1", "m1", "m1"])
+AROUND = {"next.start": 80, "next.end": 120, "word.start": -40, "word.end": 120}
 WITH_SPEAKERS = replace(
-    SCOPE, fields={**SCOPE.fields, "speaker": Type("symbol", symbols=SPEAKERS.symbols)}
+    SCOPE,
+    fields=SCOPE.fields
+    | dict.fromkeys(AROUND, INSTANT)
+    | {"speaker": Type("symbol", symbols=SPEAKERS.symbols)},
 )
 SOUND = audio_of(vowel([600, 1200, 2500, 3500, 4400], 125) + noise() / 100)
 
 
 def assert_measurable(descriptors):
     rows = rows_of([(start, start + 80) for start in (100, 180, 260, 340)])
-    rows = replace(rows, fields={**rows.fields, "speaker": SPEAKERS})
+    around = {name: Column(rows.fields["start"].values + ms, "ms") for name, ms in AROUND.items()}
+    rows = replace(rows, fields={**rows.fields, **around, "speaker": SPEAKERS})
     nodes, everyone = [each.node for each in descriptors.values()], np.arange(4)
     normalisation = SpeakerNormalisation.of(nodes, None)
     raw = measure(normalisation.inputs(nodes), [Recording("a", SOUND, {})], rows, RATE, Workers())
@@ -64,7 +69,7 @@ def test_an_entrys_example_runs_and_has_its_unit(name, _, unit, example):
 @pytest.mark.parametrize("text", [*SETS, *(f"it = {each}" for each in PLACING)])
 def test_the_other_examples_run(text):
     assert len(PLACING) > 8
-    assert_measurable(checked(text).descriptors)
+    assert_measurable(checked(text, WITH_SPEAKERS).descriptors)
 
 
 def test_the_rule_file_reads_the_first_set():

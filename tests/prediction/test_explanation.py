@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from saved_runs import run, write_rows
@@ -75,9 +77,8 @@ def by_hand(tmp_path):
         "learners": {"mine": {"type": "rules", "file": str(tmp_path / "mine.rules")}},
         "evaluation": {"split": {"folds": 2}},
     }
-    model = run(spec).models["all"]["mine"]
     return lambda row, against=None: explain(
-        model, table, None, row, InputOptions(), Workers(), against
+        run(spec).models["all"]["mine"], table, None, row, InputOptions(), Workers(), against
     )
 
 
@@ -95,7 +96,10 @@ def test_another_rival_can_be_asked_for(by_hand):
         by_hand(1, against="z")
 
 
-def test_a_rejection_gives_its_reason(by_hand):
+def test_a_rejection_gives_its_reason(by_hand, tmp_path):
+    assert by_hand(2).rejection is None, "weighted rules always answer"
+    rules = tmp_path / "mine.rules"
+    rules.write_text(re.sub(r" weight \S+", "", rules.read_text()))
     assert by_hand(2).rejection == "a tie between a, b"
     assert by_hand(3).rejection == "nothing tells the classes apart"
     assert by_hand(4).rejection is None

@@ -104,6 +104,6 @@ def test_skewed_classes_and_few_speakers_are_said(printed, tmp_path):
         write_rows(tmp_path / "t.csv", rows), {"nb": {"type": "bayes", "use": ["idle"]}}
     )
     shown = printed(report_view(run(spec).report))
-    assert "The classes are skewed" in shown
+    assert "Learners aim at balanced accuracy" in shown
     assert "intervals by row" in shown and "do not extend to new ones" in shown
     assert "No learner clearly beats guessing (50.0%)" in shown

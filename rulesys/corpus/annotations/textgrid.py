@@ -83,19 +83,21 @@ def written(tiers: Sequence[Tier], duration: float) -> str:
     return _text((0, end), [_draft(tier, 0, end) for tier in tiers])
 
 
-def extended(path: Path, tiers: Sequence[Tier], rename_earlier: bool) -> str:
-    """A TextGrid with all that it holds, and these tiers below. Their times are on its clock.
+def extended(path: Path, tiers: Sequence[Tier], first: bool) -> str:
+    """A TextGrid with all that it holds, and these tiers too. Their times are on its clock.
 
-    Where a name is taken by another tier, the earlier one or the new one gets a number.
+    They come `first`, and any other tier of the same name gets a number; or last, and get it.
     """
     (start, end), own = _as_written(path)
     end = max([end, *(tier.intervals[-1].end for tier in tiers if tier.intervals)])
-    for new in [draft for tier in tiers if (draft := _draft(tier, start, end)) not in own]:
+    added = [draft for tier in tiers if (draft := _draft(tier, start, end)) not in own]
+    for at, new in enumerate(added):
         names = [tier.name for tier in own]
         free = next(name for n in count(2) if (name := f"{new.name} {n}") not in names)
-        if new.name in names and rename_earlier:
+        if new.name in names and first:
             own[names.index(new.name)] = own[names.index(new.name)]._replace(name=free)
-        own.append(new._replace(name=free) if new.name in names and not rename_earlier else new)
+        numbered = new._replace(name=free) if new.name in names and not first else new
+        own.insert(at if first else len(own), numbered)
     return _text((start, end), own)
 
 

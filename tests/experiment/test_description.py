@@ -64,7 +64,7 @@ def test_describe_refuses_other_formats_and_its_own_inputs(project, cli, out):
 def test_check_reports_counts_and_weak_descriptors(project, cli):
     ran = cli("check", "s.yaml")
     assert ran.status == 0
-    for part in ("[i]", "=a:b:", "al 2, bo 2", "16000 Hz (2 files)", "f0 (50%)", "no use: f0, one"):
+    for part in ("[i]", "=a:b:", "al 2, bo 2", "16000 Hz (2 files)", "f0 (50%)", "no use: one"):
         assert part in ran.out
     assert json.loads(cli("check", "s.yaml", "--json").out) == {
         "format": 1,

@@ -108,6 +108,7 @@ def _is_anchored(op: str, args: tuple[Node, ...]) -> bool:
 class Descriptor:
     node: Node
     by: Cutting | None = None
+    meaning: str = ""
 
 
 def constant(value: Any, kind: Type, place: Place | None = None) -> Node:

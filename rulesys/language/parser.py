@@ -15,6 +15,7 @@ from lark.load_grammar import FromPackageLoader
 from rulesys.errors import Place, RulesysError
 
 MAX_DEPTH = 80
+_COMMENT = re.compile(r"[^\S\n]*#(.*)")
 _ESCAPE = re.compile(
     r"""\\([\\"'`n]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U00(?:0[1-9a-fA-F]|10)[0-9a-fA-F]{4})"""
 )
@@ -36,12 +37,18 @@ class Source:
 
 @dataclass(frozen=True)
 class Syntax:
-    """A rule of the grammar with its parts, or (kind "token") a word; each with its text."""
+    """A rule of the grammar with its parts, or (kind "token") a word; each with its text.
+
+    A name with `{x}` in it is of kind "template". `span` is where it lies in its source, and
+    `comment` is the one that follows it on its last line.
+    """
 
     kind: str
     parts: tuple[Any, ...]
     place: Place
     text: str = ""
+    span: tuple[int, int] = (0, 0)
+    comment: str = ""
 
 
 class _JoinBracketedLines(PostLex):
@@ -79,7 +86,9 @@ def parse(source: Source, start: str) -> Syntax:
 
     def convert(part: Any, depth: int) -> Syntax | None:
         if isinstance(part, Token):
-            return Syntax("token", (), place(part.line or 1, part.column or 1), _text(part))
+            kind = "template" if part.type.endswith("TEMPLATE") else "token"
+            span = (part.start_pos or 0, part.end_pos or 0)
+            return Syntax(kind, (), place(part.line or 1, part.column or 1), _text(part), span)
         if not isinstance(part, Tree):
             return None
         meta = part.meta
@@ -88,8 +97,10 @@ def parse(source: Source, start: str) -> Syntax:
             remedy = "Name its parts with `let`."
             raise RulesysError(f"this is nested deeper than {MAX_DEPTH} levels", where, remedy)
         parts = tuple(convert(child, depth + 1) for child in part.children)
-        written = "" if meta.empty else source.text[meta.start_pos : meta.end_pos]
-        return Syntax(part.data.rpartition("__")[2], parts, where, written)
+        span = (0, 0) if meta.empty else (meta.start_pos, meta.end_pos)
+        comment = _COMMENT.match(source.text, span[1])
+        kind, written = part.data.rpartition("__")[2], source.text[slice(*span)]
+        return Syntax(kind, parts, where, written, span, comment[1].strip() if comment else "")
 
     try:
         tree = _parser("rules" if start == "rules" else "descriptors").parse(source.text, start)

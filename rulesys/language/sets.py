@@ -5,16 +5,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from rulesys.errors import Place, RulesysError, raise_all, suggest
-from rulesys.examples.coding import MOST_INTERVALS
-from rulesys.examples.columns import Cutting
+from rulesys.errors import Place, RulesysError, raise_all
 from rulesys.examples.rules import Implication
 from rulesys.language import calls, operators
 from rulesys.language.checker import EVERY, WINDOW, Checker, UnknownName, indexed
 from rulesys.language.conditions import conjunction
-from rulesys.language.graph import NUMBER, Descriptor, Node, constant
+from rulesys.language.cuttings import cutting
+from rulesys.language.definitions import Definition
+from rulesys.language.graph import NUMBER, Descriptor, Node, Type, constant
+from rulesys.language.naming import Member, Naming, named
 from rulesys.language.parser import Source, Syntax, parse
-from rulesys.language.signatures import Option, Scope
+from rulesys.language.signatures import Scope
 
 MAX_DESCRIPTORS = 10_000
 MAX_STEPS = 40_000
@@ -22,11 +23,15 @@ MAX_STEPS = 40_000
 
 @dataclass
 class DescriptorSet:
-    """`checker` knows the set's names and window, for expressions written elsewhere."""
+    """`checker` knows the set's names and window, for expressions written elsewhere.
+
+    `definitions` say how each descriptor was written.
+    """
 
     checker: Checker
     descriptors: dict[str, Descriptor] = field(default_factory=dict)
     axioms: list[tuple[Implication, Place]] = field(default_factory=list)
+    definitions: dict[str, Definition] = field(default_factory=dict)
 
 
 def check_set(source: Source, scope: Scope) -> DescriptorSet:
@@ -39,7 +44,8 @@ def check_set(source: Source, scope: Scope) -> DescriptorSet:
             reader.run(statement)
         except RulesysError as error:
             # A name whose definition failed is unknown afterwards, which is no new fault.
-            if not (isinstance(error, UnknownName) and re.split(r"[.[]", error.name)[0] in failed):
+            unknown = re.split(r"[.[]", error.name)[0] if isinstance(error, UnknownName) else ""
+            if not any(re.fullmatch(pattern, unknown) for pattern in failed):
                 problems.append(error)
             failed.update(_defined(statement))
             if reader.steps > MAX_STEPS:
@@ -52,22 +58,31 @@ def check_set(source: Source, scope: Scope) -> DescriptorSet:
 
 
 def _defined(statement: Syntax) -> list[str]:
-    if statement.kind == "loop":
-        return [name for inner in statement.parts[-1].parts for name in _defined(inner)]
-    return [statement.parts[0].text] if statement.kind in ("let", "define") else []
+    """Patterns for the names that a statement defines."""
+    inner = statement.parts[-1].parts if statement.kind in ("loop", "group") else ()
+    own = [statement.parts[0]] if statement.kind in ("let", "define", "group") else []
+    patterns = [re.sub(r"\\{\w+\\}", ".+", re.escape(name.text)) for name in own]
+    return patterns + [pattern for each in inner for pattern in _defined(each)]
 
 
 @dataclass
 class _Reader:
+    """`gathered` are the members so far of the group being read, if one is."""
+
     result: DescriptorSet
     steps: int = 0
+    naming: Naming = field(default_factory=Naming)
+    gathered: list[Member] | None = None
 
     @property
     def checker(self) -> Checker:
         return self.result.checker
 
     def run(self, statement: Syntax) -> None:
-        getattr(self, f"_{statement.kind}")(*statement.parts)
+        if statement.kind in ("let", "define"):
+            self._define(self.naming.filled(statement))
+        else:
+            getattr(self, f"_{statement.kind}")(*statement.parts)
 
     def _count(self, steps: int, place: Place) -> None:
         self.steps += steps
@@ -86,28 +101,49 @@ class _Reader:
         step = calls.fixed("every", EVERY, self.checker.check(every), every.place)
         self.result.checker = replace(self.checker, every=step)
 
-    def _let(self, name: Syntax, indices: Syntax | None, value: Syntax) -> None:
-        for member in self._members(name, indices):
-            self._name(member, self.checker.check(value), name.place)
-
-    def _define(
-        self, name: Syntax, indices: Syntax | None, value: Syntax, by: Syntax | None
-    ) -> None:
+    def _define(self, statement: Syntax) -> None:
+        name, indices, value = statement.parts[:3]
+        by = statement.parts[3] if statement.kind == "define" else None
         for member in self._members(name, indices):
             node = self.checker.check(value)
+            definition = self.naming.definition(member, value, by, statement.comment, self.checker)
+            if node.type.kind == "list":
+                self.naming.groups[member] = self.naming.members(value, self.checker)
             self._name(member, node, name.place)
-            items = {member: node}
-            if node.type.item and node.type.item.kind == "number" and not node.type.series:
-                numbered = range(1, node.type.size + 1)
-                items = {
-                    indexed(member, [k]): operators.item(node, k, name.place) for k in numbered
-                }
-            for full_name, item in items.items():
-                cutting = self._cutting(by, item) if by else None
-                self.result.descriptors[full_name] = Descriptor(
-                    describable(item, value.place), cutting
+            self.naming.definitions[member] = definition
+            if statement.kind == "define" and self.gathered is not None:
+                self.gathered.append(named(definition, node))
+            elif statement.kind == "define":
+                self._describe(definition, node, name.place, value.place)
+
+    def _describe(self, definition: Definition, node: Node, place: Place, of_value: Place) -> None:
+        items = {definition.name: (node, definition.meaning)}
+        if node.type.item and node.type.item.kind == "number" and not node.type.series:
+            items = {
+                indexed(definition.name, [k]): (
+                    operators.item(node, k, place),
+                    definition.meaning and f"{definition.meaning}, number {k}",
                 )
-            self._count(len(items), name.place)
+                for k in range(1, node.type.size + 1)
+            }
+        for name, (item, meaning) in items.items():
+            by = cutting(definition.by, item, self.checker) if definition.by else None
+            self.result.descriptors[name] = Descriptor(describable(item, of_value), by, meaning)
+            self.result.definitions[name] = definition
+        self._count(len(items), place)
+
+    def _group(self, name: Syntax, block: Syntax) -> None:
+        outer, self.gathered = self.gathered, []
+        try:
+            for statement in block.parts:
+                self.run(statement)
+        finally:
+            members, self.gathered = self.gathered, outer
+        if outer is not None:
+            outer += members
+        nodes = tuple(member.node for member in members)
+        self._name(name.text, Node("list", Type("list"), nodes, place=name.place), name.place)
+        self.naming.groups[name.text] = members
 
     def _name(self, name: str, node: Node, place: Place) -> None:
         if name in self.checker.names:
@@ -131,7 +167,8 @@ class _Reader:
         if len(variables.parts) != 1 + paired:
             remedy = "Write `for k in 1..3` or `for i, j in pairs(1..3)`."
             raise RulesysError("the variables do not match the values", variables.place, remedy)
-        values = itertools.combinations(self._domain(over.parts[1] if paired else over), 1 + paired)
+        domain = self._domain(self.naming.filled(over.parts[1] if paired else over))
+        values = itertools.combinations(domain, 1 + paired)
         before = set(self.checker.names)
         for _ in self._binding(list(variables.parts), values, word.place):
             for statement in block.parts:
@@ -140,62 +177,44 @@ class _Reader:
             for statement in block.parts:
                 if statement.kind == "let" and statement.parts[0].text not in before:
                     self.checker.names.pop(statement.parts[0].text, None)
+                    self.naming.definitions.pop(statement.parts[0].text, None)
 
     def _binding(
-        self, variables: list[Syntax], values: Iterator[tuple[Node, ...]], place: Place
+        self, variables: list[Syntax], values: Iterator[tuple[Member, ...]], place: Place
     ) -> Iterator[None]:
         for turn in values:
             self._count(1, place)
             try:
                 for variable, value in zip(variables, turn, strict=True):
-                    self._name(variable.text, value, variable.place)
+                    self._name(variable.text, value.node, variable.place)
+                    self.naming.bound[variable.text] = value
                 yield
             finally:
                 for variable in variables:
                     self.checker.names.pop(variable.text, None)
+                    self.naming.bound.pop(variable.text, None)
 
-    def _domain(self, syntax: Syntax) -> list[Node]:
+    def _domain(self, syntax: Syntax) -> list[Member]:
         node = None if syntax.kind == "keyword" else self.checker.check(syntax)
         if node and node.type.kind == "list":
-            return list(node.args)
+            return self.naming.members(syntax, self.checker)
         if not node or node.type.kind != "range" or node.type.unit:
             raise RulesysError("cannot loop over this", syntax.place, "Write 1..30 or [1, 3, 6].")
         low, high = (operators.whole_number(constant(v, NUMBER), syntax.place) for v in node.value)
         self._count(max(0, high - low), syntax.place)
-        return [constant(float(value), NUMBER) for value in range(low, high + 1)]
+        return [
+            Member(
+                constant(float(value), NUMBER), str(value) * (value >= 0), str(value), str(value)
+            )
+            for value in range(low, high + 1)
+        ]
 
     def _axiom(self, premise: Syntax, arrow: Syntax, conclusion: Syntax) -> None:
         sides = (
-            conjunction(side, self.checker, self.result.descriptors)
+            conjunction(self.naming.filled(side), self.checker, self.result.descriptors)
             for side in (premise, conclusion)
         )
         self.result.axioms.append((Implication(next(sides), next(sides)), arrow.place))
-
-    def _cutting(self, by: Syntax, node: Node) -> Cutting:
-        method = by.parts[0].text if by.kind in ("name", "call") else ""
-        positional, named = calls.split_arguments(by) if by.kind == "call" else ([], {})
-        if node.type.kind != "number":
-            raise RulesysError(f"`by` cuts numbers, not {node.type}", by.place, "Remove it.")
-
-        def numbers(option: Option) -> tuple[float, ...]:
-            return tuple(
-                calls.fixed(method, option, self.checker.check(p), p.place) for p in positional
-            )
-
-        if method == "mdl" and not positional and not named:
-            return Cutting("mdl")
-        if method == "quantiles" and len(positional) == 1 and not named:
-            return Cutting("quantiles", numbers(Option("whole", within=(2, MOST_INTERVALS))))
-        if method == "cuts" and 0 < len(positional) < MOST_INTERVALS and not named:
-            return Cutting("cuts", tuple(sorted(set(numbers(Option(unit=node.type.unit))))))
-        if method == "steps" and len(positional) == 1 and set(named) <= {"mark"}:
-            marks = [self.checker.check(keyword.parts[1]) for keyword in named.values()]
-            mark = "".join(calls.fixed("mark", Option("text"), m, by.place) for m in marks)
-            return Cutting(
-                "steps", numbers(Option(unit=node.type.unit, within=(1e-12, 1e12))), mark
-            )
-        forms = ["mdl", "quantiles(4)", "cuts(0.2, 0.5)", 'steps(0.1, mark: "+")']
-        raise RulesysError("this is no way to cut a number", by.place, suggest(method, forms))
 
 
 def describable(node: Node, place: Place) -> Node:

@@ -8,15 +8,20 @@ import numpy as np
 from rulesys.acoustics.scales import semitones
 from rulesys.descriptors.evaluator import over_fields
 from rulesys.descriptors.measuring import Values
-from rulesys.descriptors.offsets import OffsetModel, fit_offsets
+from rulesys.descriptors.offsets import OffsetModel, fit_offsets, sums_by
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Series
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
 
 MOST_TOKENS = 2000
+# Values are estimated together in blocks of at most so many. More share more of what they show of
+# a speaker, but need more training tokens, and time that grows with their square.
+MOST_JOINT = 64
+# For a rough offset, a speaker's mean is drawn to everyone's as if by so many more tokens.
+ROUGH_TOKENS = 3
 Offsets = Mapping[str, OffsetModel]
-"""A model for "speaker", "recording" or both."""
+"""A model for "speaker", "recording" or both; with many values, also "speaker 2" and so on."""
 
 
 @dataclass(frozen=True)
@@ -41,17 +46,24 @@ class SpeakerNormalisation:
         roots = [*nodes, *self.relatives, *([self.cue] if self.cue and self._by_offset() else [])]
         return [node for node in walk(roots, stop=_is_measured) if _is_measured(node)]
 
-    def _by_offset(self) -> dict[str, list[Node]]:
+    def _by_offset(self, models: Offsets | None = None) -> dict[str, list[Node]]:
+        """Blocks by the name of their model, as many as `models` has or as are needed."""
         groups: dict[str, list[Node]] = {}
         for node in self.relatives:
             if node.options["method"] == "offset":
                 groups.setdefault(node.options["to"], []).append(node)
-        return groups
+        blocks: dict[str, list[Node]] = {}
+        for to, nodes in groups.items():
+            count = sum(name.startswith(to) for name in models or ()) or -(
+                -len(nodes) // MOST_JOINT
+            )
+            blocks |= {f"{to} {at + 1}" if at else to: nodes[at::count] for at in range(count)}
+        return blocks
 
     def fits(self, models: Offsets) -> bool:
         """Whether these models were fitted for as many values as there are here."""
-        sizes = {to: len(nodes) + bool(self.cue) for to, nodes in self._by_offset().items()}
-        return sizes == {to: model.centre.size for to, model in models.items()}
+        sizes = {n: len(nodes) + bool(self.cue) for n, nodes in self._by_offset(models).items()}
+        return sizes == {name: model.centre.size for name, model in models.items()}
 
     def _joint(self, nodes: list[Node], measured: Values, rows: Array) -> Array:
         columns = [_scaled(node, measured)[rows] for node in nodes]
@@ -62,34 +74,41 @@ class SpeakerNormalisation:
     def fit(self, measured: Values, rows: Rows, training: Array, labels: Array) -> Offsets:
         """`training` are the rows to learn from, in order, and `labels` has one for each."""
         models = {}
-        for to, nodes in self._by_offset().items():
-            group = _groups(rows, to, nodes[0])
+        for name, nodes in self._by_offset().items():
+            group = _groups(rows, nodes[0])
             used = _thinned(training, group)
             own = labels[np.searchsorted(training, used)]
-            models[to] = fit_offsets(self._joint(nodes, measured, used), own, group[used])
+            models[name] = fit_offsets(self._joint(nodes, measured, used), own, group[used])
         return models
 
     def apply(
-        self, nodes: Iterable[Node], measured: Values, rows: Rows, pool: Array, models: Offsets
+        self,
+        nodes: Iterable[Node],
+        measured: Values,
+        rows: Rows,
+        pool: Array,
+        models: Offsets | None,
     ) -> Values:
-        """Every node's values. `pool` are the rows that show each speaker; no label is read."""
+        """Every node's values. `pool` are the rows that show each speaker; no label is read.
+
+        Without `models`, an offset is taken to be about the speaker's mean.
+        """
         if not self.relatives:
             return {node.key: measured[node.key] for node in nodes}
         evaluator = over_fields(rows)
         for key, values in measured.items():
             evaluator.give(key, values)
-        for to, members in self._by_offset().items():
-            group = _groups(rows, to, members[0])
+        for name, members in self._by_offset(models).items():
+            group = _groups(rows, members[0])
             used = _thinned(pool, group)
+            estimate = _rough_offsets if models is None else models[name].offsets
             joint = self._joint(members, measured, used)
-            offsets = models[to].offsets(joint, group[used], group.max() + 1).astype(np.float32)
+            offsets = estimate(joint, group[used], group.max() + 1).astype(np.float32)
             for at, node in enumerate(members):
                 evaluator.give(node.key, _scaled(node, measured) - offsets[group, at])
         for node in self.relatives:
             if node.options["method"] != "offset":
-                evaluator.give(
-                    node.key, _plain(node, measured, _groups(rows, node.options["to"], node), pool)
-                )
+                evaluator.give(node.key, _plain(node, measured, _groups(rows, node), pool))
         return {
             node.key: measured[node.key] if _is_measured(node) else evaluator.result(node)
             for node in nodes
@@ -114,9 +133,9 @@ def _scaled(relative: Node, measured: Values) -> Array:
     return semitones(np.where(values > 0, values, np.float32(np.nan)))
 
 
-def _groups(rows: Rows, to: str, node: Node) -> Array:
+def _groups(rows: Rows, node: Node) -> Array:
     """Each row's speaker or recording, from 0. Rows that have none form one group."""
-    if to not in rows.fields:
+    if (to := node.options["to"]) not in rows.fields:
         raise RulesysError(
             f"these data have no {to}", node.place, "Name its column with data.speaker."
         )
@@ -129,6 +148,13 @@ def _thinned(rows: Array, group: Array) -> Array:
     order = rows[np.argsort(group[rows], kind="stable")]
     rank = np.arange(len(order)) - np.searchsorted(group[order], group[order])
     return order[rank % strides[group[order]] == 0]
+
+
+def _rough_offsets(values: Array, speaker: Array, count: int) -> Array:
+    known = ~np.isnan(values)
+    sums, counts = (sums_by(speaker, of, count) for of in (np.where(known, values, 0), known))
+    overall = sums.sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
+    return (sums + ROUGH_TOKENS * overall) / (counts + ROUGH_TOKENS)
 
 
 def _plain(node: Node, measured: Values, group: Array, pool: Array) -> Array:

@@ -13,12 +13,18 @@ from rulesys.examples.arrays import Array, require, softmax
 ROUNDS = 8
 # The noise is Student's t, so that a mistracked formant does not drag its speaker along.
 DEGREES = 6.0
+# A speaker's labels are expected in the training shares, as firmly as if by so many tokens. More
+# places usual speakers a little better, and takes a class for the offset of one who says no other.
+USUAL_TOKENS = 3.0
+# At first, this share of the variance between labels is allowed to speakers' means.
+UNUSUAL_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class OffsetModel:
     """`axes` turn values less `centre` into coordinates with noise of variance 1, in which the
     offsets are independent with variance `spread`. `means` are the labels', in those coordinates.
+    Without `usual_tokens`, every speaker is taken to say the labels in the shares of `log_prior`.
     """
 
     centre: Array
@@ -26,6 +32,7 @@ class OffsetModel:
     spread: Array
     means: Array
     log_prior: Array
+    usual_tokens: float | None = USUAL_TOKENS
 
     def __post_init__(self) -> None:
         size = self.centre.size
@@ -42,22 +49,26 @@ class OffsetModel:
         """Each of `count` speakers' offset from zero, given their tokens and no labels."""
         known, back = ~np.isnan(values), np.linalg.pinv(self.axes)
         expected = np.zeros(values.shape)
-        residual, weight = np.zeros(values.shape), np.zeros((len(values), 1))
-        residuals_by_speaker, weights = np.zeros((count, values.shape[1])), np.zeros((count, 1))
+        others, variance = np.zeros(values.shape), np.broadcast_to(self.spread, values.shape)
+        log_shares = self.log_prior
+        if self.usual_tokens:
+            tokens = np.where(known, values - self.centre, 0) @ self.axes
+            others, variance = self._first_guess(tokens, speaker, count)
+            expected = others @ back
         for _ in range(ROUNDS):
             tokens = np.where(known, values - self.centre, expected) @ self.axes
-            # Each token is judged against the offset that the speaker's other tokens suggest.
-            variance = self.spread / (1 + self.spread * (weights[speaker] - weight))
-            others = variance * (residuals_by_speaker[speaker] - residual)
             shifted, precision = tokens - others, 1 / (1 + variance)
             distances = (shifted**2 * precision).sum(axis=1, keepdims=True)
             distances = (
                 distances - 2 * (shifted * precision) @ self.means.T + precision @ (self.means**2).T
             )
             tail = DEGREES + values.shape[1]
-            guesses = softmax(
-                self.log_prior - tail / 2 * np.log1p(np.maximum(distances, 0) / DEGREES)
-            )
+            likelihoods = -tail / 2 * np.log1p(np.maximum(distances, 0) / DEGREES)
+            guesses = softmax(log_shares + likelihoods)
+            if self.usual_tokens:
+                said = np.maximum(sums_by(speaker, guesses, count)[speaker] - guesses, 0)
+                log_shares = np.log(said + self.usual_tokens * np.exp(self.log_prior))
+                guesses = softmax(log_shares + likelihoods)
             trusted = (
                 guesses
                 * np.minimum(1, tail / (DEGREES + distances))
@@ -70,9 +81,27 @@ class OffsetModel:
                 sums_by(speaker, weight, count),
             )
             expected = (guesses @ self.means + others) @ back
+            # Each token is judged against the offset that the speaker's other tokens suggest.
+            variance = self.spread / (1 + self.spread * (weights[speaker] - weight))
+            others = variance * (residuals_by_speaker[speaker] - residual)
         return (
             self.centre + (self.spread / (1 + self.spread * weights) * residuals_by_speaker) @ back
         )
+
+    def _first_guess(self, tokens: Array, speaker: Array, count: int) -> tuple[Array, Array]:
+        """For each token, its speaker's offset and that offset's variance, from their mean alone.
+
+        The mean is trusted least in the directions in which labels differ.
+        """
+        shares, counts = np.exp(self.log_prior), np.bincount(speaker, minlength=count)
+        usual = shares @ self.means
+        between = (self.means - usual).T * shares @ (self.means - usual)
+        offsets = sums_by(speaker, tokens - usual, count) / np.maximum(counts, 1)[:, None]
+        for size in np.unique(counts[counts > 0]):
+            total = np.diag(self.spread + 1 / size) + between * max(UNUSUAL_SHARE, 1 / size)
+            own = np.linalg.solve(total, offsets[counts == size].T).T
+            offsets[counts == size] = own * self.spread * (1 - 1 / size)
+        return offsets[speaker], self.spread / (1 + self.spread * (counts[speaker, None] - 1))
 
 
 def sums_by(group: Array, values: Array, count: int) -> Array:

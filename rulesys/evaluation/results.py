@@ -28,6 +28,19 @@ class Permutation:
     balanced: bool
 
 
+@dataclass(frozen=True)
+class Cue:
+    """A descriptor that `select` chose on all the examples. `folds` chose it or a near twin.
+
+    `directions` has "high", "low" or "= symbol" for each class that clearly differs from the rest.
+    """
+
+    name: str
+    meaning: str
+    folds: int
+    directions: dict[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """One learner on one subset. `correct` counts by resampling group and class."""
@@ -57,6 +70,9 @@ class Result:
     chosen: dict[str, tuple[int, float]] = field(default_factory=dict)
     ablation: dict[str, Ablation] = field(default_factory=dict)
     permutation: Permutation | None = None
+    descriptors: int | None = None
+    cues: list[Cue] = field(default_factory=list)
+    score_by_cues: dict[int, float] = field(default_factory=dict)
 
     def score(self, balanced: bool) -> float:
         return self.balanced_accuracy if balanced else self.accuracy
@@ -149,16 +165,24 @@ def _shown(score: float, subset: Subset) -> str:
     return f"{score:.1%}{' balanced' if subset.balanced else ''}"
 
 
+def _guess(result: Result, subset: Subset) -> float:
+    return 1 / np.count_nonzero(subset.totals.sum(axis=0)) if subset.balanced else result.majority
+
+
+def beats_guessing(result: Result, subset: Subset, learners: int) -> bool:
+    """The best of several learners does so by luck more often than any one of them."""
+    level = uncertainty.LEVEL / learners
+    low, _ = uncertainty.interval(result.correct, subset.totals, subset.balanced, level)
+    return low > _guess(result, subset)
+
+
 def _verdict(best: Result, tests: dict[str, float], subset: Subset) -> str:
-    by_class = subset.totals.sum(axis=0)
-    guess = 1 / np.count_nonzero(by_class) if subset.balanced else best.majority
+    guess = _guess(best, subset)
     score = _shown(best.score(subset.balanced), subset)
     name, guessing = best.learner, f"guessing ({guess:.1%})"
     if not best.cross_validated:
         return f"{name} scores {score}, which is optimistic if its rules came from these data."
-    # The best of several learners beats guessing by luck more often than any one of them does.
-    level = uncertainty.LEVEL / (len(tests) + 1)
-    if uncertainty.interval(best.correct, subset.totals, subset.balanced, level)[0] <= guess:
+    if not beats_guessing(best, subset, len(tests) + 1):
         lucky = best.bounds(subset.balanced)[0] > guess
         why = f", as the best of {len(tests) + 1} may be by luck" if lucky else ""
         return f"No learner clearly beats {guessing}; the highest is {name} ({score}){why}."

@@ -6,12 +6,13 @@ import numpy as np
 
 from rulesys.corpus.reader import BY_FOLDER, FOLDER, ONE
 from rulesys.dataset.folders import gap_within_speakers, refuse_unnamed_voices
-from rulesys.evaluation.results import Report, Result, judged
+from rulesys.evaluation.results import Report, Result, beats_guessing, judged
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.examples.splits import Fold
 from rulesys.experiment.ablation import ablations, reduced_plans
 from rulesys.experiment.context_alone import context_alone, context_plans
+from rulesys.experiment.cues import cues_of
 from rulesys.experiment.folds import divide, names_speaker
 from rulesys.experiment.preparation import Experiment, prepare
 from rulesys.experiment.scoring import Scorer, report_of
@@ -69,7 +70,19 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
             own = permutations(inputs, scorer, own, evaluation.permutations, workers)
         baselines = subsets[name].baselines | context_alone(inputs, contextual, scorer, workers)
         own, subsets[name] = judged(own, replace(subsets[name], baselines=baselines))
-        results += own
+        for result, plan, refit in zip(own, plans, refits[name], strict=True):
+            # Where a model does no better than guessing, what it selected is no finding.
+            if (
+                refit.fitted
+                and refit.fitted.selected
+                and beats_guessing(result, subsets[name], len(plans))
+            ):
+                folds = [trial.selected for trial in trials[name][result.learner]]
+                rows, chosen = scorer.division.rows, refit.fitted.selected
+                result = replace(
+                    result, cues=cues_of(experiment, measured, rows, plan, chosen, folds)
+                )
+            results.append(result)
     gap = _pitch_gap(experiment, workers)
     models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}
     report = report_of(spec.name, dataset, targets, results, subsets)

@@ -160,7 +160,18 @@ class Scorer:
                 for name in fields
             },
             chosen=_chosen(trials),
+            descriptors=max(trial.descriptors for trial in trials),
+            score_by_cues=self._by_cues(trials),
         )
+
+    def _by_cues(self, trials: Sequence[Trial]) -> dict[int, float]:
+        """Up to the most that any fold selected. A fold with fewer uses all that it has."""
+        most = max(len(trial.selected) for trial in trials)
+        right = {
+            min(size, most): np.concatenate([t.by_cues[size] for t in trials]) == self.truth
+            for size in trials[0].by_cues
+        }
+        return {size: round(self._score(own, self.balanced), 6) for size, own in right.items()}
 
     def predictions(self, trials: dict[str, Sequence[Trial]]) -> dict[str, Column]:
         """The held-out predictions, a row for each example tested."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets, training_labels
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.splits import Fold
+from rulesys.examples.table import Examples
+from rulesys.learners.discriminant import nested_choices
+from rulesys.learners.selection import SAMPLE
 from rulesys.model.classifier import Classifier, Fitted
 from rulesys.model.fitting import FoldData
 from rulesys.model.plans import Plan
@@ -18,11 +21,15 @@ from rulesys.workers import Workers
 
 # Past this many measured values, folds are taken one at a time, with the learners side by side.
 LARGE = 100_000_000
+_CUE_COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A fold's outcome. A refit on all the examples has no test rows, and keeps its model."""
+    """A fold's outcome. A refit on all the examples has no test rows, and keeps its model.
+
+    `by_cues` has the classes that a linear discriminant chose from the first few `selected`.
+    """
 
     chosen: Array
     confidence: Array
@@ -32,6 +39,9 @@ class Trial:
     conditions: int | None = None
     importance: dict[str, float] | None = None
     fitted: Fitted | None = None
+    descriptors: int = 0
+    selected: tuple[str, ...] = ()
+    by_cues: dict[int, Array] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +93,17 @@ def _run_trial(fold: tuple[FoldData, Array], plan: Plan) -> Trial:
         return Trial(np.empty(0), np.empty(0), fitted=classifier.fitted)
     middle = time.perf_counter()
     scores, chosen = classifier.label(data.measured, test)
-    return trial_of(classifier, scores, chosen, middle - started, time.perf_counter() - middle)
+    trial = trial_of(classifier, scores, chosen, middle - started, time.perf_counter() - middle)
+    return replace(trial, by_cues=_by_cues(data, classifier.plan, test))
+
+
+def _by_cues(data: FoldData, plan: Plan, test: Array) -> dict[int, Array]:
+    if not (most := plan.entry.shared.select):
+        return {}
+    sizes = [*(size for size in _CUE_COUNTS if size < most), most]
+    training = data.training_set(plan, plan.training[0]).sample(SAMPLE)
+    tested = Examples(training.columns, training.class_names, test)
+    return dict(zip(sizes, nested_choices(training, tested, sizes), strict=True))
 
 
 def trial_of(
@@ -102,4 +122,6 @@ def trial_of(
         rules=len(rules) if fitted.rules else None,
         conditions=sum(rule.length for rule in rules) if fitted.rules else None,
         importance=fitted.models[0].importance(),
+        descriptors=len(classifier.view),
+        selected=fitted.selected or (),
     )

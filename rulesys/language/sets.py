@@ -19,6 +19,7 @@ from rulesys.language.signatures import Scope
 
 MAX_DESCRIPTORS = 10_000
 MAX_STEPS = 40_000
+_GROUPS = ("group", "hidden_group")
 
 
 @dataclass
@@ -59,20 +60,24 @@ def check_set(source: Source, scope: Scope) -> DescriptorSet:
 
 def _defined(statement: Syntax) -> list[str]:
     """Patterns for the names that a statement defines."""
-    inner = statement.parts[-1].parts if statement.kind in ("loop", "group") else ()
-    own = [statement.parts[0]] if statement.kind in ("let", "define", "group") else []
+    inner = statement.parts[-1].parts if statement.kind in ("loop", *_GROUPS) else ()
+    own = [statement.parts[0]] if statement.kind in ("let", "define", *_GROUPS) else []
     patterns = [re.sub(r"\\{\w+\\}", ".+", re.escape(name.text)) for name in own]
     return patterns + [pattern for each in inner for pattern in _defined(each)]
 
 
 @dataclass
 class _Reader:
-    """`gathered` are the members so far of the group being read, if one is."""
+    """`gathered` are the members so far of the group being read, if one is.
+
+    Those of a `hidden` group are no descriptors.
+    """
 
     result: DescriptorSet
     steps: int = 0
     naming: Naming = field(default_factory=Naming)
     gathered: list[Member] | None = None
+    hidden: bool = False
 
     @property
     def checker(self) -> Checker:
@@ -113,7 +118,7 @@ class _Reader:
             self.naming.definitions[member] = definition
             if statement.kind == "define" and self.gathered is not None:
                 self.gathered.append(named(definition, node))
-            elif statement.kind == "define":
+            if statement.kind == "define" and not self.hidden:
                 self._describe(definition, node, name.place, value.place)
 
     def _describe(self, definition: Definition, node: Node, place: Place, of_value: Place) -> None:
@@ -131,6 +136,13 @@ class _Reader:
             self.result.descriptors[name] = Descriptor(describable(item, of_value), by, meaning)
             self.result.definitions[name] = definition
         self._count(len(items), place)
+
+    def _hidden_group(self, name: Syntax, block: Syntax) -> None:
+        outer, self.hidden = self.hidden, True
+        try:
+            self._group(name, block)
+        finally:
+            self.hidden = outer
 
     def _group(self, name: Syntax, block: Syntax) -> None:
         outer, self.gathered = self.gathered, []

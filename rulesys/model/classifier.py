@@ -25,12 +25,14 @@ class Fitted:
     """All that was learned: a model for each training view, speakers' offsets, and transitions.
 
     Without `aim`, the highest score wins and a tie is rejected.
+    `selected` are the descriptors that `select` chose, the best first.
     """
 
     models: tuple[Model, ...]
     offsets: Offsets
     aim: Aim | None
     smoother: Smoother | None = None
+    selected: tuple[str, ...] | None = None
 
     @property
     def probabilistic(self) -> bool:
@@ -69,6 +71,8 @@ class Classifier:
     fitted: Fitted
 
     def __post_init__(self) -> None:
+        if self.fitted.selected is not None:
+            object.__setattr__(self, "plan", self.plan.narrowed(self.fitted.selected))
         names = {name for model in self.fitted.models for name in model.reads() or ()}
         if absent := sorted(names - set(self.plan.testing)):
             raise _misfit(f'it reads "{absent[0]}", which they do not define')

@@ -10,6 +10,7 @@ from rulesys.descriptors.normalisation import Offsets
 from rulesys.errors import RulesysError
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.decision import Aim, Smoother, fit_smoother
+from rulesys.learners.selection import selected
 from rulesys.model.classifier import Classifier, Fitted
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements
@@ -48,6 +49,18 @@ class FoldData:
             ),
         )
 
+    def candidates(self, plan: Plan) -> TrainingSet:
+        """Every descriptor, with relative values roughly centred: enough to choose among them."""
+        measured = Measurements(self.measured.values, self.measured.rows, self.known.pooled)
+        columns, _ = measured.columns(plan, plan.training[0], None)
+        return replace(self._bare, columns=columns, _memo={})
+
+    def selected(self, plan: Plan) -> tuple[str, ...] | None:
+        if not (most := plan.entry.shared.select):
+            return None
+        offered = tuple((name, each.node.key) for name, each in plan.training[0].items())
+        return self._bare.remember((most, offered), lambda: selected(self.candidates(plan), most))
+
     def training_set(self, plan: Plan, view: View) -> TrainingSet:
         columns, spans = self.measured.columns(plan, view, self.offsets(plan))
         return replace(
@@ -60,13 +73,16 @@ class FoldData:
         )
 
     def fit(self, plan: Plan) -> Classifier:
+        if names := self.selected(plan):
+            plan = plan.narrowed(names)
         entry, offsets = plan.entry, self.offsets(plan)
         try:
             models = [entry.learner().fit(self.training_set(plan, view)) for view in plan.training]
         except RulesysError as error:
             message = f'learner "{entry.name}": {error.message}'
             raise RulesysError(message, error.place, error.remedy) from None
-        classifier = Classifier(plan, self.known.names, Fitted(tuple(models), offsets, self._aim))
+        fitted = Fitted(tuple(models), offsets, self._aim, selected=names)
+        classifier = Classifier(plan, self.known.names, fitted)
         if entry.shared.reject and not classifier.fitted.probabilistic:
             message = f'learner "{entry.name}" gives no probabilities to reject by'
             raise RulesysError(

@@ -43,6 +43,8 @@ def model_json(trained: TrainedModel) -> bytes:
         "vowels_only": profile.vowels_only,
         "relative": profile.relative,
         "pitch_gap": profile.pitch_gap,
+        "meanings": trained.meanings,
+        "selected": fitted.selected,
         "offsets": fitted.offsets,
         "aim": fitted.aim,
         "smoother": fitted.smoother,
@@ -72,6 +74,7 @@ def load_model(path: Path) -> TrainedModel:
             descriptors={name: _source(each) for name, each in record.descriptors.items()},
             builtins={name: each.into(Revision) for name, each in record.builtins.items()},
             symbols=record.symbols,
+            meanings=record.meanings,
             fitted=_fitted(record),
         )
 
@@ -89,7 +92,7 @@ def _entry(record: EntryRecord) -> Entry:
     return Entry(
         name=record.name,
         shared=SharedSettings(
-            shared.type, shared.use, train_at, test, shared.smooth, shared.reject
+            shared.type, shared.use, train_at, test, shared.smooth, shared.reject, shared.select
         ),
         settings=record.settings,
         grid=record.grid,
@@ -126,4 +129,4 @@ def _fitted(record: ModelRecord) -> Fitted:
     offsets = {to: each.into(OffsetModel) for to, each in record.offsets.items()}
     aim = record.aim.into(Aim) if record.aim else None
     require(not aim or len(aim.shares) == len(record.classes), "the shares do not fit the classes")
-    return Fitted(models, offsets, aim, smoother)
+    return Fitted(models, offsets, aim, smoother, record.selected)

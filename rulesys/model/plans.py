@@ -50,6 +50,24 @@ class Plan:
     def nodes(self) -> list[Node]:
         return [d.node for view in (*self.training, self.testing) for d in view.values()]
 
+    def narrowed(self, names: Iterable[str]) -> "Plan":
+        """With only these descriptors, in this order."""
+        kept = [name for name in dict.fromkeys(names) if name in self.testing]
+        testing, *training = ({n: view[n] for n in kept} for view in (self.testing, *self.training))
+        axioms = [
+            (axiom, place)
+            for axiom, place in self.axioms
+            if all(c.descriptor in testing for c in axiom.conditions + axiom.consequences)
+        ]
+        nodes = (descriptor.node for descriptor in testing.values())
+        return replace(
+            self,
+            training=tuple(training),
+            testing=testing,
+            axioms=axioms,
+            normalisation=SpeakerNormalisation.of(nodes, self.normalisation.cue),
+        )
+
 
 @dataclass(frozen=True)
 class Planner:
@@ -109,6 +127,9 @@ class Planner:
                 f'learner "{entry.name}" has no descriptors',
                 remedy="Add a descriptors section, such as mfcc: {file: mfcc}.",
             )
+        if entry.shared.select and (entry.operand or entry.rule_file):
+            message = f'learner "{entry.name}" has no descriptors to select from'
+            raise RulesysError(message, remedy="Remove `select`.")
         if entry.shared.smooth != "none" and (self.selection.unit != "frame" or self.data.table):
             raise RulesysError(
                 f'learner "{entry.name}" cannot be smoothed',

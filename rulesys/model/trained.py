@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rulesys.corpus.segments import is_timing
+from rulesys.corpus.segments import Corpus, is_timing
 from rulesys.corpus.settings import Data
 from rulesys.dataset.profile import DataProfile
 from rulesys.dataset.rows import Dataset
@@ -23,7 +23,8 @@ from rulesys.spec.settings import Entry
 class TrainedModel:
     """All that is needed to label new audio or rows.
 
-    `symbols` gives the values that each symbolic descriptor had in training.
+    `symbols` gives the values that each symbolic descriptor had in training, and `meanings`
+    what each descriptor that it reads is, in words.
     """
 
     entry: Entry
@@ -33,6 +34,7 @@ class TrainedModel:
     descriptors: dict[str, Source]
     builtins: Revisions
     symbols: dict[str, tuple[str, ...]]
+    meanings: dict[str, str]
     fitted: Fitted
 
 
@@ -71,8 +73,17 @@ def trained_model(
     sources = [*sets.values(), *filter(None, (entry.operand, entry.rule_file))]
     symbols = {name: d.node.type.symbols for name, d in plan.testing.items() if d.node.type.symbols}
     builtins = revisions_of(nodes, sources)
+    meanings = {name: each.meaning for name, each in classifier.view.items() if each.meaning}
     return TrainedModel(
-        entry, subset, classifier.classes, profile, sets, builtins, symbols, classifier.fitted
+        entry,
+        subset,
+        classifier.classes,
+        profile,
+        sets,
+        builtins,
+        symbols,
+        meanings,
+        classifier.fitted,
     )
 
 
@@ -106,12 +117,7 @@ def _without_paths(data: Data) -> Data:
 
 
 def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
-    profile = trained.profile
-    corpus = replace(dataset.corpus, fields=_fields_for(trained, dataset))
-    builtins = with_saved_defaults(trained.builtins)
-    planner = Planner(
-        corpus, profile.data, profile.selection, trained.descriptors, trained.classes, builtins
-    )
+    profile, planner = trained.profile, planner_for(trained, dataset.corpus)
     classifier = Classifier(planner.plan(trained.entry), trained.classes, trained.fitted)
     needed = _needed_fields(classifier, dataset)
     notes = [
@@ -122,7 +128,7 @@ def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
     ]
     dataset = replace(
         dataset,
-        rows=replace(dataset.rows, fields={**dataset.rows.fields, **corpus.fields}),
+        rows=replace(dataset.rows, fields={**dataset.rows.fields, **planner.corpus.fields}),
         notes=notes,
     )
     dataset = dataset.narrowed(profile.relative, profile.vowels_only)
@@ -174,12 +180,20 @@ def _refuse_lone_tokens(classifier: Classifier, dataset: Dataset) -> None:
                 )
 
 
-def _fields_for(trained: TrainedModel, dataset: Dataset) -> dict[str, Column]:
-    """The dataset's fields, such that all of the model's text can be checked against them.
+def planner_for(trained: TrainedModel, corpus: Corpus) -> Planner:
+    profile, builtins = trained.profile, with_saved_defaults(trained.builtins)
+    corpus = replace(corpus, fields=_fields_for(trained, corpus))
+    return Planner(
+        corpus, profile.data, profile.selection, trained.descriptors, trained.classes, builtins
+    )
+
+
+def _fields_for(trained: TrainedModel, corpus: Corpus) -> dict[str, Column]:
+    """The corpus's fields, such that all of the model's text can be checked against them.
 
     Those that it lacks are blank, and symbols include training's, which a rule file may name.
     """
-    blank = np.full(len(dataset.corpus), np.nan, np.float32)
+    blank = np.full(len(corpus), np.nan, np.float32)
     fields = {
         name: Column(
             blank,
@@ -187,7 +201,7 @@ def _fields_for(trained: TrainedModel, dataset: Dataset) -> dict[str, Column]:
             () if kind == "symbol" else None,
         )
         for name, kind in trained.profile.fields.items()
-    } | dataset.corpus.fields
+    } | corpus.fields
     for name, known in trained.symbols.items():
         if name in fields and (own := fields[name].symbols) is not None:
             fields[name] = replace(fields[name], symbols=tuple(dict.fromkeys(own + known)))

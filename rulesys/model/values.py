@@ -46,10 +46,10 @@ class Measurements:
         return Measurements(self.values, self.rows, self.pool)
 
     def columns(
-        self, plan: Plan, view: View, offsets: Offsets
+        self, plan: Plan, view: View, offsets: Offsets | None
     ) -> tuple[dict[str, Column], dict[str, Series]]:
         """A view's descriptors for every row: those with one value a row, and those of spans."""
-        fitted = (plan.normalisation.key, *offsets.values())
+        fitted = (plan.normalisation.key, *(offsets or {}).values())
         keys = {
             name: (d.node.key, d.by, fitted if "relative" in d.node.uses else ())
             for name, d in view.items()

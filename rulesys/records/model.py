@@ -21,6 +21,7 @@ class SharedRecord(Record):
     test: SourceRecord | None
     smooth: Literal["none", "viterbi"]
     reject: Annotated[float, Interval(ge=0, le=1)] | None
+    select: int | None
 
 
 class DistanceRecord(Record):
@@ -103,6 +104,7 @@ class OffsetsRecord(Record):
     spread: Doubles
     means: Doubles
     log_prior: Doubles
+    usual_tokens: float | None
 
 
 class AimRecord(Record):
@@ -131,6 +133,8 @@ class ModelRecord(Record):
     vowels_only: bool
     relative: bool
     pitch_gap: float | None
+    meanings: dict[str, str]
+    selected: tuple[str, ...] | None
     offsets: dict[str, OffsetsRecord]
     aim: AimRecord | None
     smoother: SmootherRecord | None

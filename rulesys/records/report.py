@@ -16,6 +16,13 @@ class PermutationRecord(Record):
     balanced: bool
 
 
+class CueRecord(Record):
+    name: str
+    meaning: str
+    folds: int
+    directions: dict[str, str]
+
+
 class ResultRecord(Record):
     learner: str
     type: str
@@ -42,6 +49,9 @@ class ResultRecord(Record):
     chosen: dict[str, tuple[int, float]]
     ablation: dict[str, AblationRecord]
     permutation: PermutationRecord | None
+    descriptors: int | None
+    cues: list[CueRecord]
+    score_by_cues: dict[int, float]
 
 
 class BaselineRecord(Record):

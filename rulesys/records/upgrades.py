@@ -50,6 +50,10 @@ _OPERANDS_1 = dict.fromkeys(("lar", "lpcc", "llr"), "lpc(order: 16)") | {
 def _model_from_1(model: Document) -> Document:
     entry = model["entry"]
     entry["shared"], code = entry.pop("harness"), entry.pop("code")
+    entry["shared"]["select"] = None
+    model |= {"meanings": {}, "selected": None}
+    for offsets in model["offsets"].values():
+        offsets["usual_tokens"] = None
     learner, settings = entry["shared"]["type"], entry["settings"]
     entry |= {"distance": None, "operand": None, "rule_file": code if learner == "rules" else None}
     if learner == "neighbours":
@@ -73,6 +77,7 @@ def _model_from_1(model: Document) -> Document:
 
 def _report_from_1(report: Document) -> Document:
     for result in report["results"]:
+        result |= {"descriptors": None, "cues": [], "score_by_cues": {}}
         if result["permutation"]:
             result["permutation"]["balanced"] = True
     for subset in report["subsets"].values():

@@ -9,6 +9,7 @@ from rulesys.errors import counted, listing
 from rulesys.evaluation.metrics import worst_confusions
 from rulesys.evaluation.results import Report, Result, Subset
 from rulesys.report.console import heading, percent, table, text
+from rulesys.report.cues import cues_view
 
 MOST_CLASSES = 14
 MOST_CUES = 6
@@ -67,6 +68,8 @@ def report_view(report: Report, with_labels: bool = False) -> Iterator[Renderabl
             yield from _by_class(list(report.classes), ranked[0])
         yield from _remarks(list(report.classes), ranked, subset)
         yield from _within(ranked[0], subset)
+        if chooser := next((result for result in ranked if result.cues), None):
+            yield from cues_view(chooser, subset)
         yield from _questions(ranked, subset)
     for headers, rows in grids(report):
         yield heading("Scores over the grid")
@@ -140,7 +143,7 @@ def _remarks(names: list[str], ranked: list[Result], subset: Subset) -> Iterator
         median = np.median(list(speakers.values()))
         rows.append(("By speaker", f"median {median:.0%}; lowest {lowest}"))
     chooser = next((result for result in ranked if result.rules and result.chosen), None)
-    if chooser and subset.folds > 1:
+    if chooser and subset.folds > 1 and not chooser.score_by_cues:
         cues = (
             f"{name} {share:.0%}" + (f" ({folds} of {subset.folds} folds)" * (folds < subset.folds))
             for name, (folds, share) in list(chooser.chosen.items())[:MOST_CUES]

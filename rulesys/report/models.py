@@ -15,6 +15,7 @@ from rulesys.learners.outline import Bar, Outline
 from rulesys.model.exports import check_class, rule_set
 from rulesys.model.trained import TrainedModel
 from rulesys.report.console import bar, heading, table, text, unbroken
+from rulesys.report.cues import glossary
 
 MANY_RULES = 200
 STRONGEST = 5
@@ -27,6 +28,8 @@ def model_view(
     entry = trained.entry
     if trained.fitted.rules:
         yield from _rules(trained, rule_set(trained, only), only is not None, everything)
+        read = {c.descriptor for rule in rule_set(trained, only).rules for c in rule.conditions}
+        yield from glossary({n: words for n, words in trained.meanings.items() if n in read})
         return
     for model in trained.fitted.models:
         if outline := model.as_outline(trained.classes, only, everything):
@@ -35,6 +38,7 @@ def model_view(
             yield from _outline(outline)
         else:
             yield text(f"{entry.name}: a model of type {entry.shared.type}, with no rules to show")
+    yield from glossary(trained.meanings)
 
 
 def _outline(outline: Outline) -> Iterator[RenderableType]:

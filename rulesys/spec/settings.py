@@ -84,6 +84,7 @@ class SharedSettings:
     test: Code | None = None
     smooth: Literal["none", "viterbi"] = "none"
     reject: Annotated[float, Interval(ge=0, le=1)] | None = None
+    select: Annotated[int, Interval(ge=1, le=1000)] | None = None
 
 
 @dataclass(frozen=True)

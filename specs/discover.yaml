@@ -1,0 +1,12 @@
+# Finds the cues to any contrast between segments or whole recordings, with no descriptor written:
+#   rulesys learn discover --data SPEC
+examples:
+  unit: segment
+descriptors:
+  candidates: {file: candidates}
+  stops: {file: stops}
+learners:
+  rules: {type: charade, select: 40, max_rules: 60, max_length: 3, blur: 0.7, ridge: 1, balance: true}
+  network: {type: bayes, select: 40}
+evaluation:
+  measure: balanced

@@ -1,10 +1,11 @@
-"""Formants from selective linear prediction, with the ceiling chosen frame by frame."""
+"""Formants from selective linear prediction, along the best path through several ceilings."""
 
 from functools import cache
 
 import numpy as np
 
 from rulesys.acoustics.lpc import levinson
+from rulesys.acoustics.neighbourhoods import median_of_three, running_max
 from rulesys.acoustics.spectra import band_weights, frequencies
 from rulesys.examples.arrays import Array
 from rulesys.kernels import kernel
@@ -12,29 +13,75 @@ from rulesys.kernels import kernel
 POLES = 5
 # From a long vocal tract to a young child's. Five resonances should lie below the right one.
 CEILINGS = (4800.0, 5400.0, 6000.0, 6700.0)
+# Frames lie this share of a window apart. Closer ones cost time, and show little more.
+STEP_SHARE = 0.4
+# A path pays for the change in each log formant, and for each step between ceilings. Higher costs
+# mend more single frames, and hold a wrong ceiling for longer after a change of speaker.
+JUMP_COST, SWITCH_COST = 5.0, 1.0
+# A frame counts by its strength against the strongest within this many frames, so that vowels
+# choose the ceiling for the consonants beside them. More lets loud vowels choose for weak ones.
+STRENGTH_REACH = 50
+# How far a frame's formants can depend on others. Rival paths merge well within this time.
+REACH_MS = 5000
 _SHARPNESS_WEIGHTS = np.array([1, 1, 0.5])
 
 
-def formants(power: Array, rate: int, ceilings: tuple[float, ...] = CEILINGS) -> Array:
-    """[frames, 5, 2] of frequency and bandwidth in Hz, from pre-emphasised power spectra.
-
-    Too low a ceiling spends a pole on a broad false formant, and too high a one merges two into
-    a broad one. So each frame keeps the ceiling that makes its first three formants sharpest.
-    """
+def candidates(power: Array, rate: int, ceilings: tuple[float, ...] = CEILINGS) -> Array:
+    """[frames, ceilings, 5, 2] of frequency and bandwidth in Hz, from pre-emphasised spectra."""
+    tops = sorted({min(ceiling, rate / 2) for ceiling in ceilings})
     correlations = power.astype(np.float64) @ np.hstack(
-        [_correlator(power.shape[1], rate, c) for c in ceilings]
+        [_correlator(power.shape[1], rate, top) for top in tops]
     )
     models = levinson(correlations.reshape(-1, 2 * POLES + 1))
-    tops = np.tile(np.minimum(ceilings, rate / 2), len(power))
-    tried = _poles(models, tops).reshape(len(power), len(ceilings), POLES, 2)
+    found = _poles(models, np.tile(np.array(tops, float), len(power)))
+    return found.reshape(len(power), len(tops), POLES, 2).astype(np.float32)
+
+
+def strengths(power: Array, rate: int) -> Array:
+    """The fourth root of each frame's power below 4 kHz."""
+    return np.einsum("fk,k->f", power, band_weights(power.shape[1], rate, 0, 4000)) ** 0.25
+
+
+def track(tried: Array, strength: Array) -> Array:
+    """[frames, 5, 2] from the `candidates` and `strengths` of consecutive frames.
+
+    Too low a ceiling spends a pole on a broad false formant, and too high a one merges two into
+    a broad one. So the path keeps the first three formants sharp, as well as continuous.
+    """
     breadth = np.nan_to_num(np.log(tried[:, :, :3, 1] + 100), nan=8) @ _SHARPNESS_WEIGHTS
-    return tried[np.arange(len(power)), breadth.argmin(axis=1)]
+    logs = np.nan_to_num(np.log(tried[:, :, :3, 0]), nan=8.5)
+    weights = strength / np.maximum(running_max(strength, STRENGTH_REACH), np.float32(1e-20))
+    return median_of_three(tried[np.arange(len(tried)), _best_path(logs, breadth, weights)])
+
+
+@kernel("i8[::1](f4[:, :, ::1], f8[:, ::1], f4[::1])")
+def _best_path(logs: Array, costs: Array, weights: Array) -> Array:
+    """Viterbi's search. Nothing carries over digital silence, whose weight is 0."""
+    frames, count = costs.shape
+    came_from, totals = np.zeros((frames, count), np.int8), np.zeros((frames + 1, count))
+    for row in range(frames):
+        before = max(0, row - 1)
+        shared = min(weights[row], weights[before])
+        for k in range(count):
+            best = np.inf
+            for j in range(count):
+                jump = 0.0
+                for n in range(logs.shape[2]):
+                    jump += min(1.0, abs(logs[row, k, n] - logs[before, j, n]))
+                total = totals[row, j] + shared * JUMP_COST * jump
+                total += SWITCH_COST * abs(j - k) * (shared > 0)
+                if total < best:
+                    best, came_from[row, k] = total, j
+            totals[row + 1, k] = best + weights[row] * costs[row, k]
+    path, state = np.empty(frames, np.int64), totals[frames].argmin()
+    for row in range(frames - 1, -1, -1):
+        path[row], state = state, came_from[row, state]
+    return path
 
 
 @cache
 def _correlator(bins: int, rate: int, ceiling: float) -> Array:
     """Takes a power spectrum to the autocorrelation of its part below a ceiling."""
-    ceiling = min(ceiling, rate / 2)
     angles = np.outer(np.pi * frequencies(bins, rate) / ceiling, np.arange(2 * POLES + 1))
     return np.cos(angles) * band_weights(bins, rate, 0, ceiling)[:, None]
 

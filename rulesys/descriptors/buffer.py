@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rulesys.acoustics.scales import decibels
 from rulesys.corpus.audio import Audio
 from rulesys.examples.arrays import Array, offsets_of
 
@@ -25,6 +26,7 @@ class AudioBuffer:
         self.starts = offsets_of(self.lengths + 2 * self.margin)[:-1]
         self.chunk_length = CHUNK_SECONDS * rate if len(audios) == 1 else 1 << 62
         self._loaded: dict[int, Array] = {}
+        self._loudest: dict[int, float] = {}
         # Once it has freed a block this large, glibc stops handing each block of frames back to
         # the system, only to fault it in again: a fifth of the time for simple descriptors.
         np.empty(12_000_000, np.uint8)
@@ -35,15 +37,43 @@ class AudioBuffer:
         held = np.clip(samples, 0, self.lengths[recording] - 1).astype(np.int64)
         return self.starts[recording] + held
 
-    def blocks(self, positions: Array) -> Iterator[tuple[Array, Array]]:
-        """For sorted positions, a few at a time: samples, and the positions among them."""
+    def blocks(self, positions: Array) -> Iterator[Array]:
+        """Sorted positions, a few at a time, and never of two chunks together."""
         size = max(16, BLOCK_SAMPLES // self.widest)
         chunks = positions // self.chunk_length
         for within in np.split(positions, np.flatnonzero(np.diff(chunks)) + 1):
-            chunk = int(within[0] // self.chunk_length)
-            centres = within - chunk * self.chunk_length + self.margin
-            for first in range(0, len(centres), size):
-                yield self._chunk(chunk), centres[first : first + size]
+            for first in range(0, len(within), size):
+                yield within[first : first + size]
+
+    def around(self, block: Array) -> tuple[Array, Array]:
+        """Samples, and a block's positions among them."""
+        chunk = int(block[0] // self.chunk_length)
+        return self._chunk(chunk), block - chunk * self.chunk_length + self.margin
+
+    def samples(self, recording: int, first: int, stop: int) -> Array:
+        """A stretch that overlaps a recording, mirrored past the recording's ends."""
+        start, size = int(self.starts[recording]), self.chunk_length
+        low, high = max(0, first), min(stop, int(self.lengths[recording]))
+        pieces = []
+        for chunk in range((start + low) // size, (start + high - 1) // size + 1):
+            shift = start - chunk * size
+            pieces.append(
+                self._chunk(chunk)[self.margin :][max(0, shift + low) : min(size, shift + high)]
+            )
+        inside, beyond = np.concatenate(pieces), (low - first, stop - high)
+        return np.pad(inside, beyond, mode="reflect") if any(beyond) else inside
+
+    def loudest(self, recording: int) -> float:
+        """The level in dB of a recording's loudest quarter of a second. It reads all of it."""
+        if recording not in self._loudest:
+            length = int(self.lengths[recording])
+            width = min(length, self.rate // 4)
+            stop, stride, powers = length // width * width, width * 4 * CHUNK_SECONDS, []
+            for first in range(0, stop, stride):
+                pieces = self.samples(recording, first, min(first + stride, stop))
+                powers.append(pieces.reshape(-1, width).var(axis=1).max())
+            self._loudest[recording] = float(decibels(np.array(powers)).max())
+        return self._loudest[recording]
 
     def _chunk(self, chunk: int) -> Array:
         """Its neighbours are kept, since context reaches across a chunk's ends."""

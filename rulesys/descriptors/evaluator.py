@@ -1,12 +1,11 @@
 """Computing a graph of nodes for a batch of rows.
 
 A *track* is a part of the graph that depends on nothing but the moment, such as `formants()[1]`.
-Tracks that read the same frames are computed together, once for each moment that is asked for,
-in blocks small enough to stay in the processor's cache. Everything above the tracks is gathering
-and arithmetic on whole batches.
+Tracks that read the same frames are computed together, once for each moment that is asked for.
+Everything above the tracks is gathering and arithmetic on whole batches.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,29 +14,14 @@ import numpy as np
 
 from rulesys.descriptors import operations
 from rulesys.descriptors.buffer import AudioBuffer
-from rulesys.descriptors.builtins import BUILTINS
+from rulesys.descriptors.tracks import TrackReader
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Measured, Series, offsets_of, ranges
 from rulesys.examples.table import Rows
-from rulesys.language.graph import Node, walk
+from rulesys.language.graph import Node
 
 MAX_READINGS = 10_000
 MAX_MOMENTS = 30_000_000
-_ROW_OPERATIONS = frozenset({"field", "time", "at", "over", "over recording"})
-
-
-def is_track(node: Node) -> bool:
-    return "signal" in node.uses and not node.uses & _ROW_OPERATIONS
-
-
-def track_groups(roots: Iterable[Node]) -> dict[str, tuple[Node, ...]]:
-    """For each largest track, those that read the same frames."""
-    groups: dict[frozenset[str], list[Node]] = {}
-    for node in walk(roots, stop=is_track):
-        if is_track(node):
-            signals = frozenset(part.key for part in walk([node]) if part.op == "signal")
-            groups.setdefault(signals, []).append(node)
-    return {node.key: group for group in map(tuple, groups.values()) for node in group}
 
 
 @dataclass(eq=False)
@@ -70,7 +54,7 @@ class Evaluator:
     fields: Callable[[str], Array]
     recording: Array
     times: Array
-    buffer: AudioBuffer | None = None
+    reader: TrackReader | None = None
     groups: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
     whole: dict[str, Array] = field(default_factory=dict)
     _tracks: dict[str, _Tracks] = field(default_factory=dict)
@@ -86,9 +70,13 @@ class Evaluator:
         return _Moments(each * 0, each, each * 0.0)
 
     @property
+    def _reader(self) -> TrackReader:
+        assert self.reader is not None
+        return self.reader
+
+    @property
     def _buffer(self) -> AudioBuffer:
-        assert self.buffer is not None
-        return self.buffer
+        return self._reader.buffer
 
     def give(self, key: str, values: Measured) -> None:
         self._rows.values[key] = values
@@ -190,7 +178,7 @@ class Evaluator:
         new = np.sort(positions[known.positions[at] != positions])
         if len(new):
             new = new[np.append(True, new[1:] != new[:-1])]
-            blocks = [_block(group, *block) for block in self._buffer.blocks(new)]
+            blocks = list(self._reader.blocks(group, new))
             for node, parts in zip(group, zip(*blocks, strict=True), strict=True):
                 earlier = [known.values[node.key]] if node.key in known.values else []
                 known.values[node.key] = np.concatenate([*earlier, *parts])
@@ -199,21 +187,6 @@ class Evaluator:
             known.positions = np.insert(known.positions, places, new)
             at = np.searchsorted(known.positions, positions)
         return known.slots[at]
-
-
-def _block(group: tuple[Node, ...], samples: Array, centres: Array) -> list[Array]:
-    values: dict[str, Any] = {}
-    return [np.array(_at_centres(node, samples, centres, values), np.float32) for node in group]
-
-
-def _at_centres(node: Node, samples: Array, centres: Array, values: dict[str, Any]) -> Any:
-    if node.key not in values:
-        if node.op == "signal":
-            values[node.key] = BUILTINS["signal"].function(samples, centres, **node.options)
-        else:
-            args = [_at_centres(arg, samples, centres, values) for arg in node.args]
-            values[node.key] = operations.apply(node, args, len(centres))
-    return values[node.key]
 
 
 def over_fields(rows: Rows) -> Evaluator:

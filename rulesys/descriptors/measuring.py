@@ -11,7 +11,9 @@ from rulesys.corpus.audio import Audio
 from rulesys.corpus.segments import Recording
 from rulesys.descriptors.buffer import CHUNK_SECONDS, AudioBuffer
 from rulesys.descriptors.cache import Cache, fingerprint, stamps
-from rulesys.descriptors.evaluator import Evaluator, over_fields, track_groups
+from rulesys.descriptors.evaluator import Evaluator, over_fields
+from rulesys.descriptors.settings import settings_in, with_settings
+from rulesys.descriptors.tracks import TrackReader, track_groups
 from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
@@ -72,20 +74,35 @@ def batches(nodes: Sequence[Node], task: Task) -> Iterator[tuple[slice, Values]]
     """A task's values, a chunk at a time, so that a recording of any length needs little memory."""
     nodes = [nodes[at] for at in task.wanted]
     widest = max((node.options["window"] for node in walk(nodes) if node.op == "signal"), default=1)
-    buffer, groups = AudioBuffer(task.audios, task.rate, widest), track_groups(nodes)
+    reader = TrackReader(AudioBuffer(task.audios, task.rate, widest))
     whole: dict[str, Array] = {}
     chunks = np.flatnonzero(np.diff(task.times // (1000 * CHUNK_SECONDS))) + 1
-    ends = [0, *chunks.tolist(), len(task.times)]
     # Spans multiply the values held for each row.
     size = BATCH_ROWS // (1 + any("over" in node.uses for node in nodes))
-    edges = [*(row for chunk in pairwise(ends) for row in range(*chunk, size)), ends[-1]]
-    for part in (slice(*pair) for pair in pairwise(edges)):
-        fields = {name: values[part] for name, values in task.fields.items()}
-        evaluator = Evaluator(
-            fields.__getitem__, task.recording[part], task.times[part], buffer, groups, whole
-        )
-        place = slice(task.rows.start + part.start, task.rows.start + part.stop)
-        yield place, {node.key: evaluator.result(node) for node in nodes}
+    for first, stop, fixed in _runs(nodes, task):
+        groups = track_groups(fixed)
+        ends = [first, *chunks[(chunks > first) & (chunks < stop)].tolist(), stop]
+        edges = [*(row for chunk in pairwise(ends) for row in range(*chunk, size)), stop]
+        for part in (slice(*pair) for pair in pairwise(edges)):
+            fields = {name: values[part] for name, values in task.fields.items()}
+            evaluator = Evaluator(
+                fields.__getitem__, task.recording[part], task.times[part], reader, groups, whole
+            )
+            place = slice(task.rows.start + part.start, task.rows.start + part.stop)
+            yield place, {n.key: evaluator.result(f) for n, f in zip(nodes, fixed, strict=True)}
+
+
+def _runs(nodes: Sequence[Node], task: Task) -> Iterator[tuple[int, int, list[Node]]]:
+    """Each run of rows that agree on the options from fields, and the nodes with those fixed."""
+    evaluator = Evaluator(task.fields.__getitem__, task.recording, task.times)
+    columns = {each.key: cast(Array, evaluator.result(each.args[0])) for each in settings_in(nodes)}
+    changes = {0, len(task.times)}
+    for values in columns.values():
+        known = np.nan_to_num(values, nan=np.inf)
+        changes.update((np.flatnonzero(known[1:] != known[:-1]) + 1).tolist())
+    for first, stop in pairwise(sorted(changes)):
+        own = {key: float(values[first]) for key, values in columns.items()}
+        yield first, stop, with_settings(nodes, own)
 
 
 def _run(nodes: Sequence[Node], task: Task) -> Values:

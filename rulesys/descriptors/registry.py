@@ -18,17 +18,21 @@ def builtin(
     context: tuple[str, ...] = (),
     window: float | None = None,
     revision: int = 1,
+    reach: float | None = None,
     **parameters: Takes | Option,
 ) -> Callable[[F], F]:
     """Make a function callable in the language. The parameters are in the language's order.
 
     The function gets the `Takes` as positional arrays with one row each, and the rest by name.
+    With a `reach` (ms) it is a contour: it gets an `Excerpt` for its one `Takes`.
     Raise `revision` whenever its values change, so that models learned before say so.
     """
 
     def register(function: F) -> F:
         called = name or function.__name__
-        BUILTINS[called] = Builtin(called, function, parameters, returns, context, window, revision)
+        BUILTINS[called] = Builtin(
+            called, function, parameters, returns, context, window, revision, reach
+        )
         return function
 
     return register

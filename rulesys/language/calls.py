@@ -1,5 +1,6 @@
 """Matching a call's arguments to a built-in's parameters."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from rulesys.errors import Place, RulesysError, suggest
 from rulesys.examples.units import quantity
 from rulesys.language import operators
-from rulesys.language.graph import Node, Type, constant
+from rulesys.language.graph import MOMENT_OPERATIONS, Node, Type, constant, walk
 from rulesys.language.parser import Syntax
 from rulesys.language.signatures import Builtin, Option, Takes
 
@@ -99,14 +100,72 @@ def fixed(name: str, option: Option, node: Node, place: Place) -> Any:
     value: Any = operators.whole_number(node, place) if option.kind == "whole" else node.value
     if option.choices and value not in option.choices:
         raise RulesysError(f'"{name}" cannot be "{value}"', place, suggest(value, option.choices))
-    if option.within and not option.within[0] <= value <= option.within[1]:
-        low, high = (quantity(limit, node.type.unit) for limit in option.within)
-        raise RulesysError(f'"{name}" is out of range', place, f"Its limits are {low} and {high}.")
+    check_limits(name, option, value, node.type.unit, place)
     return bool(value) if kind == "truth" else value
 
 
+def check_limits(name: str, option: Option, value: Any, unit: str, place: Place) -> None:
+    if option.within and not option.within[0] <= value <= option.within[1]:
+        low, high = (quantity(limit, unit) for limit in option.within)
+        raise RulesysError(f'"{name}" is out of range', place, f"Its limits are {low} and {high}.")
+
+
+def from_fields(
+    name: str, option: Option, parts: list[tuple[Node, Place]], default: Any
+) -> tuple[Any, list[Node]]:
+    """For a number, or a range's two ends, of which some read fields: the option's value where
+    those are missing, and a "setting" node for each. A plain number is in the option's unit.
+    """
+    ranged, unit = option.kind == "range", option.unit or ""
+    value, settings = list(default) if ranged else [default], []
+    for at, (node, place) in enumerate(parts):
+        if not node.fields:
+            value[at] = (
+                0.0 if operators.is_bare_zero(node) else fixed(name, Option(unit=unit), node, place)
+            )
+            continue
+        node = operators.as_number(node, place, f'take "{name}" from')
+        timed = any(part.op == "field" and part.type.unit == "ms" for part in walk([node]))
+        if timed or node.uses & {"signal", "relative", *MOMENT_OPERATIONS}:
+            remedy = "Write a number, or a column of the speakers table."
+            raise RulesysError(f'"{name}" cannot be measured or change with time', place, remedy)
+        if node.type.unit not in ("", unit):
+            raise RulesysError(f'"{name}" takes {unit}, not {node.type}', place, "Convert it.")
+        which = {"name": name, "end": at if ranged else None}
+        settings.append(Node("setting", Type("number", unit), (node,), which, place))
+    return tuple(value) if ranged else value[0], settings
+
+
+def _unmoved(node: Node) -> tuple[Node, list[Node]]:
+    """A chain of calls without the `at`s within it, and their moments from the innermost."""
+    if node.op == "at":
+        inner, moments = _unmoved(node.args[0])
+        return inner, [*moments, node.args[1]]
+    if "at" in node.uses and all(arg.op in ("setting", "constant") for arg in node.args[1:]):
+        inner, moments = _unmoved(node.args[0])
+        return Node(node.op, node.type, (inner, *node.args[1:]), node.options, node.place), moments
+    return node, []
+
+
+def _contour(call: Node, place: Place) -> Node:
+    """A contour follows its argument along the recording, so any `at` goes outside it."""
+    inner, moments = _unmoved(call.args[0])
+    parts = {part.op for part in walk([inner], stop=lambda part: part.op == "setting")}
+    if "signal" not in parts or parts & {"field", "relative", *MOMENT_OPERATIONS}:
+        message = f"{call.op}() follows the recording, and needs a value measured at every moment"
+        raise RulesysError(message, place, "Put `at`, `over` and fields outside the call.")
+    node = Node(call.op, call.type, (inner, *call.args[1:]), call.options, place)
+    for moment in moments:
+        node = Node("at", node.type, (node, moment), place=place)
+    return node
+
+
 def build(
-    builtin: Builtin, given: dict[str, list[Node]], options: dict[str, Any], place: Place
+    builtin: Builtin,
+    given: dict[str, list[Node]],
+    options: dict[str, Any],
+    place: Place,
+    settings: Sequence[Node] = (),
 ) -> Node:
     """The call's node; a constant where every argument is one."""
     args = tuple(node for nodes in given.values() for node in nodes)
@@ -127,7 +186,9 @@ def build(
         if kind.kind == "range":
             return constant(value, kind, place)
         return operators.number(float(value[0]), kind, place)
-    node = Node(builtin.name, kind, args, options, place)
+    node = Node(builtin.name, kind, (*args, *settings), options, place)
+    if builtin.reach is not None:
+        return _contour(node, place)
     if any(arg.op == "over recording" for arg in args):
         if len(args) > 1:
             raise RulesysError(

@@ -157,7 +157,12 @@ class Checker:
                 owner not in self.names or (plain and whole in self.scope.fields)
             ):
                 return self.field(whole, syntax.place)
-        return operators.attribute(self.check(base), name.text, name.place)
+        value = self.check(base)
+        for member, _, how in () if value.type.series else value.type.members:
+            if member == name.text and isinstance(how, str):
+                builtin = self.scope.builtins[how]
+                return calls.build(builtin, {"of": [value]}, {"rate": self.scope.rate}, name.place)
+        return operators.attribute(value, name.text, name.place)
 
     def _at(self, syntax: Syntax, value: Syntax, word: Syntax, moment: Syntax) -> Node:
         self._need_audio("at", word.place)
@@ -237,7 +242,15 @@ class Checker:
         options: dict[str, Any] = {}
         # Options come first, because a default may depend on them.
         ordered = sorted(builtin.parameters.items(), key=lambda item: isinstance(item[1], Takes))
+        settings: list[Node] = []
         for name, parameter in ordered:
+            if isinstance(parameter, Option) and (
+                parts := self._varying(builtin, parameter, bound[name])
+            ):
+                default = self._fallback(parameter, options, place).value
+                options[name], own = calls.from_fields(name, parameter, parts, default)
+                settings += own
+                continue
             written = [(self._argument(parameter, part), part.place) for part in bound[name]]
             written = written or [(self._fallback(parameter, options, place), place)]
             if isinstance(parameter, Takes):
@@ -247,9 +260,20 @@ class Checker:
         context: dict[str, Any] = {"rate": self.scope.rate, "window": self._samples}
         if "symbols" in builtin.context:
             context["symbols"] = next(iter(given.values()))[0].type.symbols
-        return calls.build(
-            builtin, given, options | {k: context[k] for k in builtin.context}, place
-        )
+        options |= {key: context[key] for key in builtin.context}
+        return calls.build(builtin, given, options, place, settings)
+
+    def _varying(
+        self, builtin: Builtin, option: Option, written: list[Syntax]
+    ) -> list[tuple[Node, Place]]:
+        """An option's number or its range's two ends, if it may read fields and does."""
+        if not (written and option.unit == "Hz" and option.default and "rate" in builtin.context):
+            return []
+        if (written[0].kind == "range") != (option.kind == "range"):
+            return []
+        ends = written[0].parts if option.kind == "range" else written
+        parts = [(self.check(end), end.place) for end in ends]
+        return parts if any(node.fields for node, _ in parts) else []
 
     def _argument(self, parameter: Takes | Option, syntax: Syntax) -> Node:
         """An option's choices need no quotes: `to: speaker`."""

@@ -9,6 +9,7 @@ from rulesys.errors import Place, RulesysError
 from rulesys.examples.columns import Cutting
 
 MAX_DEPTH = 120
+MOMENT_OPERATIONS = frozenset({"time", "at", "over", "over recording"})
 _KINDS = {
     "truth": "a truth value",
     "peaks": "a peak set",
@@ -22,7 +23,8 @@ class Type:
     """What an expression gives for one row.
 
     `kind` is number, truth, symbol, range, list, or the name of an array (vector, signal, ...).
-    An array may have `size` numbered items and named `members`; each says how it is selected.
+    An array may have `size` numbered items and named `members`; each says how it is selected,
+    or names the built-in that computes it.
     `instant` is 1 for a time within the recording and 0 for a length of time. It follows
     arithmetic, so `start + end` has 2 and half of that is a time again; NaN is neither.
     """

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rulesys.errors import Place, RulesysError
 from rulesys.language import operators
-from rulesys.language.graph import INSTANT, NUMBER, Node, constant
+from rulesys.language.graph import INSTANT, NUMBER, Node, constant, walk
 
 MAX_SPAN_FRAMES = 2000
 NOW = Node("time", INSTANT)
@@ -43,8 +43,9 @@ def at(value: Node, moment: Node, place: Place) -> Node:
 def over(value: Node, bounds: tuple[Node, Node] | None, every: float, place: Place) -> Node:
     """The frames between two times, or without `bounds` those of the whole recording."""
     _check_movable(value, place)
-    if bounds is None and value.fields:
-        message = f"`{value.fields[0]}` belongs to one segment, not to the whole recording"
+    parts = () if bounds else walk([value], stop=lambda part: part.op == "setting")
+    if own := [part.options["name"] for part in parts if part.op == "field"]:
+        message = f"`{min(own)}` belongs to one segment, not to the whole recording"
         raise RulesysError(message, place, "Use `over segment`, or take it out of the span.")
     kind = operators.span_type(value)
     if bounds is None:

@@ -23,7 +23,10 @@ class Takes:
 
 @dataclass(frozen=True)
 class Option:
-    """A parameter fixed in the text: a number, whole number, text, truth value or range."""
+    """A parameter fixed in the text: a number, whole number, text, truth value or range.
+
+    One in Hz that has a default may also come from fields, such as those of the speakers table.
+    """
 
     kind: str = "number"
     unit: str | None = ""
@@ -41,6 +44,7 @@ class Builtin:
     or "symbols" (those of its first argument, whose values are positions among them).
     `window` (ms) is used in place of the set's, unless this call or one around it gives its own.
     `revision` counts the changes to its values, and is saved with each model.
+    `reach` (ms) makes it a contour, whose value at a moment depends on the recording that far away.
     """
 
     name: str
@@ -50,6 +54,7 @@ class Builtin:
     context: tuple[str, ...] = ()
     window: float | None = None
     revision: int = 1
+    reach: float | None = None
 
 
 @dataclass(frozen=True)

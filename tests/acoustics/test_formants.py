@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rulesys.acoustics.formants import formants
+from rulesys.acoustics.formants import candidates
 
 HERTZ = np.linspace(0, 8000, 2049)
 
@@ -13,4 +13,4 @@ def test_an_exact_spectrum_gives_back_its_poles(shares, ceiling):
     poles = np.exp(np.pi * (1j * truth[:, 0] - truth[:, 1] / 2) / ceiling)
     response = np.polyval(np.poly([*poles, *poles.conj()]), np.exp(1j * np.pi * HERTZ / ceiling))
     power = np.where(ceiling + 10 > HERTZ, np.abs(response) ** -2, 1e3)
-    np.testing.assert_allclose(formants(power[None], 16_000, (ceiling,))[0], truth, atol=1)
+    np.testing.assert_allclose(candidates(power[None], 16_000, (ceiling,))[0, 0], truth, atol=1)

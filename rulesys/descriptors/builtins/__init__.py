@@ -9,6 +9,7 @@ from rulesys.descriptors.builtins import (
     spectral,
     statistics,
     text,
+    voice,
 )
 from rulesys.descriptors.registry import BUILTINS
 
@@ -22,4 +23,5 @@ __all__ = [
     "spectral",
     "statistics",
     "text",
+    "voice",
 ]

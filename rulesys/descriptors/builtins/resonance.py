@@ -9,6 +9,7 @@ from rulesys.acoustics import lpc as prediction
 from rulesys.acoustics import peaks as picking
 from rulesys.acoustics import scales
 from rulesys.descriptors.builtins.signals import DECIBELS, HERTZ
+from rulesys.descriptors.contours import Contour, Excerpt, between_frames
 from rulesys.descriptors.registry import builtin
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
@@ -75,6 +76,9 @@ def mel_band(*, number: int, width: float) -> tuple[float, ...]:
 
 
 def _formants(given: dict[str, Any]) -> Type:
+    if 0 < given["ceiling"] < 1000:
+        remedy = "Give at least 1000 Hz, or 0 Hz to have it chosen."
+        raise RulesysError("five formants do not fit below this ceiling", remedy=remedy)
     widths = ("width", vector(given["count"], "Hz"), (slice(None), 1))
     return Type(
         "set of formants", size=given["count"], item=HERTZ, item_axes=(0,), members=(widths,)
@@ -84,10 +88,18 @@ def _formants(given: dict[str, Any]) -> Type:
 @builtin(
     _formants,
     context=("rate",),
+    reach=tracking.REACH_MS,
+    revision=2,
     count=Option("whole", default="3", within=(1, tracking.POLES)),
     ceiling=Option(unit="Hz", default="0 Hz", within=(0, 96_000)),
     of=Takes("spectrum", default="spectrum(signal(emphasis: 0.95))"),
 )
-def formants(of: Array, *, count: int, ceiling: float, rate: int) -> Array:
+def formants(of: Excerpt, *, count: int, ceiling: float, rate: int) -> Contour:
     ceilings = (ceiling,) if ceiling else tracking.CEILINGS
-    return tracking.formants(of, rate, ceilings)[:, :count].astype(np.float32)
+    grid = of.grid(max(1, round(tracking.STEP_SHARE * of.options["window"])))
+    parts = [
+        (tracking.candidates(power, rate, ceilings), tracking.strengths(power, rate))
+        for power in of.argument(grid)
+    ]
+    tried, strength = map(np.concatenate, zip(*parts, strict=True))
+    return between_frames(tracking.track(tried, strength)[:, :count], grid)

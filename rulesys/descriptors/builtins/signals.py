@@ -92,32 +92,3 @@ def _bands(given: dict[str, Any]) -> Type:
 )
 def dwt(of: Array, *, wavelet: str, levels: int) -> Array:
     return wavelets.dwt(of, wavelet, levels)
-
-
-def _voicing(given: dict[str, Any]) -> Type:
-    low, high = given["range"]
-    if not 0 < low < high or given["of"][0].size < 2 * given["rate"] / low:
-        remedy = "Give a rising range, and a window of at least two periods of its lower end."
-        raise RulesysError("the window is too short for this pitch range", remedy=remedy)
-    return Type("voicing", members=(("pitch", HERTZ, (0,)), ("periodicity", NUMBER, (1,))))
-
-
-@builtin(
-    _voicing,
-    context=("rate",),
-    range=Option("range", "Hz", default="65 Hz..500 Hz"),
-    of=Takes("signal", default="signal(taper: hann)"),
-    window=40,
-)
-def voicing(of: Array, *, range: tuple[float, float], rate: int) -> Array:
-    return periodicity.pitch(of, rate, *range)
-
-
-@builtin(HERTZ, window=40, of=Takes("voicing", default="voicing()"))
-def pitch(of: Array) -> Array:
-    return of[:, 0]
-
-
-@builtin(NUMBER, name="periodicity", window=40, of=Takes("voicing", default="voicing()"))
-def strength(of: Array) -> Array:
-    return of[:, 1]

@@ -13,14 +13,17 @@ from rulesys.kernels import kernel
 POLES = 5
 # From a long vocal tract to a young child's. Five resonances should lie below the right one.
 CEILINGS = (4800.0, 5400.0, 6000.0, 6700.0)
-# Frames lie this share of a window apart. Closer ones cost time, and show little more.
-STEP_SHARE = 0.4
+# Frames lie this share of a window apart. Closer ones cost time; farther ones miss short bursts.
+STEP_SHARE = 0.2
 # A path pays for the change in each log formant, and for each step between ceilings. Higher costs
 # mend more single frames, and hold a wrong ceiling for longer after a change of speaker.
-JUMP_COST, SWITCH_COST = 5.0, 1.0
+JUMP_COST, SWITCH_COST = 10.0, 2.0
 # A frame counts by its strength against the strongest within this many frames, so that vowels
-# choose the ceiling for the consonants beside them. More lets loud vowels choose for weak ones.
-STRENGTH_REACH = 50
+# choose the ceiling for the glides beside them. More lets loud vowels choose for weak ones.
+STRENGTH_REACH = 100
+# Frication and silence have no formants to continue, so each of their frames stands alone. A frame
+# is sonorant if its power in F1's band exceeds this against the rest. Higher also cuts high vowels.
+FIRST_FORMANT_HZ, SONORANT_DB = 1000.0, -15.0
 # How far a frame's formants can depend on others. Rival paths merge well within this time.
 REACH_MS = 5000
 _SHARPNESS_WEIGHTS = np.array([1, 1, 0.5])
@@ -37,39 +40,43 @@ def candidates(power: Array, rate: int, ceilings: tuple[float, ...] = CEILINGS) 
     return found.reshape(len(power), len(tops), POLES, 2).astype(np.float32)
 
 
-def strengths(power: Array, rate: int) -> Array:
-    """The fourth root of each frame's power below 4 kHz."""
-    return np.einsum("fk,k->f", power, band_weights(power.shape[1], rate, 0, 4000)) ** 0.25
+def band_powers(power: Array, rate: int) -> Array:
+    """[frames, 2]: the power below `FIRST_FORMANT_HZ`, and above."""
+    low = band_weights(power.shape[1], rate, 0, FIRST_FORMANT_HZ)
+    return np.column_stack([np.einsum("fk,k->f", power, share) for share in (low, 1 - low)])
 
 
-def track(tried: Array, strength: Array) -> Array:
-    """[frames, 5, 2] from the `candidates` and `strengths` of consecutive frames.
+def track(tried: Array, bands: Array) -> Array:
+    """[frames, 5, 2] from the `candidates` and `band_powers` of consecutive frames.
 
     Too low a ceiling spends a pole on a broad false formant, and too high a one merges two into
     a broad one. So the path keeps the first three formants sharp, as well as continuous.
     """
     breadth = np.nan_to_num(np.log(tried[:, :, :3, 1] + 100), nan=8) @ _SHARPNESS_WEIGHTS
     logs = np.nan_to_num(np.log(tried[:, :, :3, 0]), nan=8.5)
+    strength = bands.sum(axis=1) ** 0.25
     weights = strength / np.maximum(running_max(strength, STRENGTH_REACH), np.float32(1e-20))
-    return median_of_three(tried[np.arange(len(tried)), _best_path(logs, breadth, weights)])
+    sonorant = bands[:, 0] > 10 ** (SONORANT_DB / 10) * bands[:, 1]
+    found = tried[np.arange(len(tried)), _best_path(logs, breadth, weights, sonorant)]
+    return np.where(sonorant[:, None, None], median_of_three(found), found)
 
 
-@kernel("i8[::1](f4[:, :, ::1], f8[:, ::1], f4[::1])")
-def _best_path(logs: Array, costs: Array, weights: Array) -> Array:
-    """Viterbi's search. Nothing carries over digital silence, whose weight is 0."""
+@kernel("i8[::1](f4[:, :, ::1], f8[:, ::1], f4[::1], b1[::1])")
+def _best_path(logs: Array, costs: Array, weights: Array, sonorant: Array) -> Array:
+    """Viterbi's search. A change is free unless both frames are sonorant."""
     frames, count = costs.shape
     came_from, totals = np.zeros((frames, count), np.int8), np.zeros((frames + 1, count))
     for row in range(frames):
         before = max(0, row - 1)
-        shared = min(weights[row], weights[before])
+        shared, linked = min(weights[row], weights[before]), sonorant[row] and sonorant[before]
         for k in range(count):
             best = np.inf
             for j in range(count):
                 jump = 0.0
                 for n in range(logs.shape[2]):
                     jump += min(1.0, abs(logs[row, k, n] - logs[before, j, n]))
-                total = totals[row, j] + shared * JUMP_COST * jump
-                total += SWITCH_COST * abs(j - k) * (shared > 0)
+                change = shared * JUMP_COST * jump + SWITCH_COST * abs(j - k)
+                total = totals[row, j] + (change if linked else 0.0)
                 if total < best:
                     best, came_from[row, k] = total, j
             totals[row + 1, k] = best + weights[row] * costs[row, k]

@@ -29,7 +29,7 @@ LEAST_CORRELATION = 0.1
 OCTAVE_COST = 0.04
 # The correlation that makes a frame voiced, by its level in dB against the loudest nearby. Lower
 # thresholds find more weak voicing, and more pitch in hum, echo and noise.
-LEVELS_DB, THRESHOLDS = (-65.0, -25.0, -5.0), (3.1, 0.7, 0.5)
+LEVELS_DB, THRESHOLDS = (-65.0, -25.0, -5.0), (3.05, 0.65, 0.5)
 # "Nearby" is this far to either side. Less follows a quiet speaker sooner after a loud one, but
 # takes the noise of shorter pauses for the loudest sound.
 LOUDNESS_REACH_MS = 1500
@@ -42,8 +42,14 @@ JUMP_COST, SWITCH_COST = 1.0, 0.4
 # The voice's range is this many octaves around its mean pitch nearby, and a frame pays so much
 # for each octave beyond. A tighter range mends more octave errors, and loses creak and falsetto.
 RANGE_OCTAVES, RANGE_COST = 0.6, 0.4
-# That mean is over this far to either side. More is steadier; less follows a change of speaker.
+# Half of a true pitch correlates as well as it does, so that cost would halve a voice's high peaks.
+# Above the range it fades out between these correlations. Lower ones let in more doubling.
+UNSURE, SURE = 0.8, 0.95
+# The mean pitch is over this far to either side. More is steadier; less follows a change of speaker.
 RANGE_REACH_MS = 2000
+# A first pulse outweighs the quiet before it, so voicing would start a frame early. Its first frame
+# is dropped if the level rises this much across it. Less also delays gentle onsets.
+ONSET_RISE_DB = 4.0
 # How far a frame's pitch can depend on others. Rival paths merge well within the extra time.
 REACH_MS = LOUDNESS_REACH_MS + RANGE_REACH_MS + 1500
 _FILTER_REACH = 6
@@ -82,8 +88,9 @@ def track(
     nearby = running_max(levels, LOUDNESS_REACH_MS // STEP_MS)
     levels = levels - np.maximum(nearby, loudest - QUIETEST_SPEECH_DB)
     scores = merits - np.interp(levels, LEVELS_DB, THRESHOLDS).astype(np.float32)[:, None]
-    rough = _best_path(octaves, scores, np.full(len(scores), np.nan))
-    found = np.exp2(_best_path(octaves, scores, _usual_pitch(rough, levels)))
+    usual = _usual_pitch(_best_path(octaves, scores), levels)
+    found = np.exp2(_best_path(octaves, scores - _range_costs(octaves, merits, usual)))
+    found[1:-1][np.isnan(found[:-2]) & (levels[2:] - levels[:-2] > ONSET_RISE_DB)] = np.nan
     return np.clip(found, low, high).astype(np.float32)
 
 
@@ -95,6 +102,12 @@ def _usual_pitch(octaves: Array, levels: Array) -> Array:
     reach = RANGE_REACH_MS // STEP_MS
     total = running_sum(weights, reach)
     return running_sum(weighted, reach) / np.where(total > 0, 1000 * total, np.nan)
+
+
+def _range_costs(octaves: Array, merits: Array, usual: Array) -> Array:
+    above = octaves - usual.astype(np.float32)[:, None]
+    doubt = np.where(above > 0, np.clip((SURE - merits) / (SURE - UNSURE), 0, 1), 1)
+    return RANGE_COST * doubt * np.fmax(np.abs(above) - RANGE_OCTAVES, 0)
 
 
 @cache
@@ -191,8 +204,8 @@ def _candidates(
     return octaves, merits
 
 
-@kernel("f8[::1](f4[:, ::1], f4[:, ::1], f8[::1])")
-def _best_path(octaves: Array, scores: Array, usual: Array) -> Array:
+@kernel("f8[::1](f4[:, ::1], f4[:, ::1])")
+def _best_path(octaves: Array, scores: Array) -> Array:
     """Viterbi's search. The state after the candidates is "unvoiced", which scores 0."""
     frames, unvoiced = octaves.shape
     came_from = np.empty((frames, unvoiced + 1), np.int8)
@@ -205,9 +218,7 @@ def _best_path(octaves: Array, scores: Array, usual: Array) -> Array:
                 total = totals[j] - JUMP_COST * abs(octaves[row, k] - before[j])
                 if total > best:
                     best, source = total, j
-            beyond = abs(octaves[row, k] - usual[row]) - RANGE_OCTAVES
-            following[k] = best + scores[row, k] - (RANGE_COST * beyond if beyond > 0 else 0.0)
-            came_from[row, k] = source
+            following[k], came_from[row, k] = best + scores[row, k], source
         best, source = totals[unvoiced], unvoiced
         for j in range(unvoiced):
             if totals[j] - SWITCH_COST > best:

@@ -98,8 +98,8 @@ def formants(of: Excerpt, *, count: int, ceiling: float, rate: int) -> Contour:
     ceilings = (ceiling,) if ceiling else tracking.CEILINGS
     grid = of.grid(max(1, round(tracking.STEP_SHARE * of.options["window"])))
     parts = [
-        (tracking.candidates(power, rate, ceilings), tracking.strengths(power, rate))
+        (tracking.candidates(power, rate, ceilings), tracking.band_powers(power, rate))
         for power in of.argument(grid)
     ]
-    tried, strength = map(np.concatenate, zip(*parts, strict=True))
-    return between_frames(tracking.track(tried, strength)[:, :count], grid)
+    tried, bands = map(np.concatenate, zip(*parts, strict=True))
+    return between_frames(tracking.track(tried, bands)[:, :count], grid)

@@ -12,8 +12,9 @@ from rulesys.kernels import kernel
 CYCLE_SEARCH = 1.25
 # A worse match than this is no cycle. Higher drops the rough cycles that jitter is meant to count.
 LEAST_MATCH = 0.3
-# The match that one more cycle needs, just past the end of voicing. Lower takes in more ringing.
-EDGE_MATCH = 0.7
+# Cycles that match this well are followed for so many frames past the ends of voicing. A lower
+# match or more frames keep more of a vowel's edges, and take in more of the formants' ringing.
+EDGE_MATCH, EDGE_FRAMES = 0.7, 1
 # A pulse's amplitude is read this share of a period to either side of it, as in Praat.
 PULSE_REACH = 0.2
 # Long voicing is cut at multiples of this time, which bounds how far a pulse depends on others.
@@ -25,7 +26,7 @@ LOWEST_PITCH = 20
 
 def margin(rate: int) -> int:
     """The samples that `pulses` needs before the first frame and after the last."""
-    return 3 * rate // LOWEST_PITCH
+    return 4 * rate // LOWEST_PITCH
 
 
 def pulses(samples: Array, grid: Array, periods: Array, rate: int, step: int, first: int) -> Array:
@@ -94,22 +95,24 @@ def _marks(x: Array, periods: Array, start: int, step: int) -> Array:
         return float(np.sqrt(squares / weights))
 
     # A cycle is at least half the shortest period long, which bounds the count on each side.
-    most = int(2 * (len(periods) + 1) * step / periods.min()) + 2
+    most = int(2 * (len(periods) + 2 * EDGE_FRAMES) * step / periods.min()) + 2
     found, ends = np.full((2 * most + 1, 4), np.nan), np.full(2, most)
     middle = (len(periods) - 1) // 2
     half, centre = int(periods[middle] / 2), start + middle * step
     found[most, 0] = centre - half + np.abs(x[centre - half : centre + half + 1]).argmax()
     for side in range(2):
-        direction, at, inside = 2 * side - 1, most, True
-        while inside and 0 < at < 2 * most:
+        direction, at, going = 2 * side - 1, most, True
+        while going and 0 < at < 2 * most:
             frame = min(len(periods) - 1, max(0, int((found[at, 0] - start) / step + 0.5)))
             lag, match = next_cycle(int(found[at, 0] + 0.5), periods[frame], direction)
             at += direction
             found[at, 0] = found[at - direction, 0] + direction * lag
-            inside = -0.5 <= (found[at, 0] - start) / step <= len(periods) - 0.5
-            if match > (LEAST_MATCH if inside else EDGE_MATCH):
+            beyond = abs((found[at, 0] - start) / step - (len(periods) - 1) / 2) - len(periods) / 2
+            matched = match > (LEAST_MATCH if beyond <= 0 else EDGE_MATCH)
+            if matched:
                 found[at - direction, 1 + side] = found[at, 2 - side] = lag
                 ends[side] = at
+            going = beyond <= (EDGE_FRAMES if matched else 0)
     for at in range(ends[0], ends[1] + 1):
         pulse, before, after = found[at, 0], found[at, 1], found[at, 2]
         if before + after > 0:

@@ -20,6 +20,15 @@ def median_of_three(values: Array) -> Array:
     return out
 
 
+def nearest_known(values: Array, reach: int) -> Array:
+    """Each missing value takes the nearest one that is not; of two as near, the earlier."""
+    out, around = values.copy(), np.pad(values, reach, constant_values=np.nan)
+    for distance in range(1, reach + 1):
+        for first in (reach - distance, reach + distance):
+            np.copyto(out, around[first : first + len(values)], where=np.isnan(out))
+    return out
+
+
 @kernel("f4[::1](f4[::1], i8)")
 def running_max(values: Array, reach: int) -> Array:
     out = np.empty_like(values)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rulesys.acoustics import cepstra, cycles, periodicity
 from rulesys.acoustics import pitch as tracking
+from rulesys.acoustics.neighbourhoods import nearest_known
 from rulesys.descriptors.builtins.signals import DECIBELS, HERTZ
 from rulesys.descriptors.contours import Contour, Excerpt, between_frames
 from rulesys.descriptors.registry import builtin
@@ -15,6 +16,7 @@ from rulesys.language.graph import LENGTH, NUMBER, Type
 from rulesys.language.signatures import Option, Takes
 
 VOICING = Takes("voicing", default="voicing()")
+LONGEST_EXTENSION_MS = 1000
 _PULSE = {"offset": LENGTH, "before": LENGTH, "after": LENGTH, "amplitude": NUMBER}
 
 
@@ -71,6 +73,19 @@ def pitch(of: Excerpt, *, rate: int) -> Contour:
 
 def _step(rate: int) -> int:
     return round(tracking.STEP_MS * rate / 1000)
+
+
+@builtin(
+    HERTZ,
+    context=("rate",),
+    reach=LONGEST_EXTENSION_MS + 2 * tracking.STEP_MS,
+    of=Takes(unit="Hz", default="pitch()"),
+    by=Option(unit="ms", default="10 ms", within=(0, LONGEST_EXTENSION_MS)),
+)
+def extended(of: Excerpt, *, by: float, rate: int) -> Contour:
+    grid = of.grid(_step(rate))
+    values = np.concatenate(list(of.argument(grid)))
+    return between_frames(nearest_known(values, round(by / tracking.STEP_MS)), grid)
 
 
 @builtin(

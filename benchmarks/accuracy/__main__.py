@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser
 from functools import partial
 
-from benchmarks.accuracy import defaults, events, published, unseen, vot
+from benchmarks.accuracy import defaults, events, measures, published, quality, unseen, vot
 from benchmarks.runner import run
 
 JOBS = {
@@ -22,6 +22,11 @@ JOBS = {
     "vot-timit": vot.timit,
     "vot-autovot": vot.autovot,
     "vot-unlabelled": vot.unlabelled,
+    "laryngograph": measures.laryngograph,
+    "running-pitch": measures.running_speech,
+    "vowel-pitch": measures.vowel_pitch,
+    "voice-quality": quality.voice_quality,
+    "synthetic-voices": quality.synthetic_voices,
 }
 
 parser = ArgumentParser("python -m benchmarks.accuracy", description=__doc__)

@@ -44,7 +44,7 @@ JUMP_COST, SWITCH_COST = 1.0, 0.4
 RANGE_OCTAVES, RANGE_COST = 0.6, 0.4
 # Half of a true pitch correlates as well as it does, so that cost would halve a voice's high peaks.
 # Above the range it fades out between these correlations. Lower ones let in more doubling.
-UNSURE, SURE = 0.8, 0.95
+UNSURE, SURE = 0.9, 1.0
 # The mean reaches this far to either side. More is steadier; less follows a change of speaker.
 RANGE_REACH_MS = 2000
 # A first pulse outweighs the quiet before it, so voicing would start a frame early. Its first frame

@@ -5,6 +5,7 @@ examples:
 descriptors:
   candidates: {file: candidates}
   stops: {file: stops}
+  voice: {file: voice}
 learners:
   rules: {type: charade, select: 40, max_rules: 60, max_length: 3, blur: 0.7, ridge: 1, balance: true}
   network: {type: bayes, select: 40}

@@ -11,7 +11,8 @@ def command(
     only: Annotated[str | None, Option("--class", metavar="LABEL", help="Show one class.")] = None,
     text: Annotated[bool, Option("--text", help="Write the rule language, to edit.")] = False,
     format: Annotated[
-        str | None, Option(help="Export as text, csv or json; a network as bif or dot.")
+        str | None,
+        Option(help="Export as text, csv or json; a network as bif or dot; descriptors as desc."),
     ] = None,
     everything: options.Everything = False,
 ) -> None:

@@ -59,7 +59,7 @@ class Corpus:
         return [f"Skipped {problem.place}: {problem.message}" for problem in self.bad_files]
 
     def __len__(self) -> int:
-        return len(next(iter(self.fields.values())).values)
+        return next((len(column.values) for column in self.fields.values()), 0)
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ RIDGE = 0.3
 # This share of values at each end is drawn in, so that a few mismeasured ones decide nothing.
 TAILS = 0.01
 # A column this near to the best, in what it gains, is as good. The earlier is then taken.
-AS_GOOD = 0.98
+AS_GOOD = 0.997
 _MOST_SYMBOLS = 40
 _MOST_PAIRS = 600
 

@@ -1,4 +1,7 @@
-"""Models in other programs' formats: rules as text, CSV and JSON; networks as BIF and DOT."""
+"""Models in other programs' formats: rules as text, CSV and JSON; networks as BIF and DOT.
+
+A model's descriptors can be written as a set of their own.
+"""
 
 import io
 import json
@@ -6,13 +9,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rulesys.corpus.segments import Corpus
 from rulesys.corpus.tables.output import write_csv
 from rulesys.errors import RulesysError, suggest
 from rulesys.examples.columns import Column
 from rulesys.examples.rules import Rule, RuleSystem
 from rulesys.language import printer
+from rulesys.language.definitions import excerpt
 from rulesys.learners.outline import Graph
-from rulesys.model.trained import TrainedModel
+from rulesys.model.classifier import Classifier
+from rulesys.model.trained import TrainedModel, planner_for
 from rulesys.records.base import FORMAT
 from rulesys.records.learned import RuleSetRecord
 from rulesys.records.reading import this_version
@@ -77,6 +83,25 @@ def _json(trained: TrainedModel, only: str | None) -> str:
     return json.dumps({"classes": trained.classes, **rules}) + "\n"
 
 
+def _desc(trained: TrainedModel, only: str | None) -> str:
+    """What the model reads, and the relative values that are estimated along with those."""
+    if only is not None:
+        raise RulesysError("descriptors belong to no class", remedy="Leave out --class.")
+    planner = planner_for(trained, Corpus({}))
+    classifier = Classifier(planner.plan(trained.entry), trained.classes, trained.fitted)
+    plan, wanted = classifier.plan, {}
+    for owner in plan.sets:
+        for name, definition in planner.sets[owner].definitions.items():
+            full = name if name in plan.testing else f"{owner}.{name}"
+            descriptor = plan.testing.get(full)
+            if descriptor and (full in classifier.view or "relative" in descriptor.node.uses):
+                wanted[full] = (definition, descriptor.meaning)
+    if not wanted:
+        message = f"{trained.entry.name} reads no descriptor of a set"
+        raise RulesysError(message, remedy="Its spec or its rule file says what it reads.")
+    return excerpt(wanted)
+
+
 def _graph(trained: TrainedModel, only: str | None) -> Graph:
     if only is not None:
         raise RulesysError("a network is exported whole", remedy="Leave out --class.")
@@ -119,6 +144,7 @@ FORMATS: dict[str, Callable[[TrainedModel, str | None], str]] = {
     "text": _text,
     "csv": _csv,
     "json": _json,
+    "desc": _desc,
     "bif": _bif,
     "dot": _dot,
 }

@@ -9,7 +9,7 @@ from rulesys.corpus.settings import Data
 from rulesys.dataset.filters import field_types
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.descriptors.distances import PAPER_WINDOW, check_operand
-from rulesys.descriptors.normalisation import SpeakerNormalisation
+from rulesys.descriptors.normalisation import MOST_JOINT, SpeakerNormalisation
 from rulesys.errors import Place, RulesysError, for_each
 from rulesys.examples.rules import Condition, Implication, Rule
 from rulesys.language.checker import Checker
@@ -120,8 +120,8 @@ class Planner:
             operand = _operand(entry.operand, entry.distance.name, outside)
             sets, view, axioms = (), {OPERAND: operand}, []
         elif entry.rule_file:
-            framing = self.sets[sets[0]].checker if sets else outside
-            (written, view), axioms = self._written(entry.rule_file, framing, view), []
+            checkers = [self.sets[name].checker for name in sets] or [outside]
+            (written, view), axioms = self._written(entry.rule_file, checkers, view), []
         elif not view:
             raise RulesysError(
                 f'learner "{entry.name}" has no descriptors',
@@ -145,13 +145,19 @@ class Planner:
             return None
         return Checker(self.scope, every=20).check(parse(_PITCH[self.selection.unit], "expression"))
 
-    def _written(self, file: Source, framing: Checker, view: View) -> tuple[tuple[Rule, ...], View]:
-        """A file's rules, and the descriptors that they need."""
-        checker = replace(framing, names={name: d.node for name, d in view.items()})
+    def _written(
+        self, file: Source, checkers: list[Checker], view: View
+    ) -> tuple[tuple[Rule, ...], View]:
+        """A file's rules, and the descriptors that they need. They may read what `let` names."""
+        names = {name: node for each in checkers[::-1] for name, node in each.names.items()}
+        names = {name: node for name, node in names.items() if name not in self.scope.fields}
+        checker = replace(checkers[0], names=names | {name: d.node for name, d in view.items()})
         rules = read_rules(file, checker, view, self.classes)
         read = {condition.descriptor for rule in rules for condition in rule.conditions}
-        # Relative values are estimated jointly, so the unread ones still count.
-        return rules, {n: d for n, d in view.items() if n in read or "relative" in d.node.uses}
+        # A few relative values are estimated jointly, so the unread ones still count.
+        relative = {name for name, d in view.items() if "relative" in d.node.uses}
+        kept = read | relative if len(relative) <= MOST_JOINT else read
+        return rules, {name: d for name, d in view.items() if name in kept}
 
 
 def _renamed(axiom: Implication, names: dict[str, str]) -> Implication:

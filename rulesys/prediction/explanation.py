@@ -73,6 +73,7 @@ class Explanation:
     nearest_miss: Miss | None
     strips: dict[str, dict[str, str | None]]
     notes: list[str]
+    meanings: dict[str, str]
 
 
 def seconds(time: str | float | None) -> float | None:
@@ -146,7 +147,8 @@ def explain_row(
     middle = singles[len(singles) // 2]
     miss = nearest_miss(trained.fitted.conditional_rules, rivals, middle)
     label = dataset.rows.field("label").texts()[row] if trained.profile.reads_audio else None
-    origin = dataset.rows.origin(row)
+    origin, terms = dataset.rows.origin(row), list(_terms(trained, singles))
+    named = {name for each in (*terms, miss) if each for name in each.values}
     return Explanation(
         learner=trained.entry.name,
         place=str(replace(origin, file=origin.file and Path(origin.file).name)),
@@ -160,10 +162,11 @@ def explain_row(
         scores=scores,
         probabilities=chances if trained.fitted.probabilistic else None,
         frames=len(singles),
-        terms=list(_terms(trained, singles)),
+        terms=terms,
         nearest_miss=miss,
         strips=_strips(middle),
         notes=dataset.notes,
+        meanings={name: words for name, words in trained.meanings.items() if name in named},
     )
 
 

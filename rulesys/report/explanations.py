@@ -1,6 +1,7 @@
 """An explanation in a terminal."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -11,6 +12,7 @@ from rulesys.learners.protocol import IMPOSSIBLE
 from rulesys.model.wording import equations
 from rulesys.prediction.explanation import Explanation, Term
 from rulesys.report.console import bar, console, heading, table, text, unbroken
+from rulesys.report.cues import glossary
 
 MOST_TERMS = 12
 MOST_RULES = 6
@@ -33,6 +35,18 @@ def explanation_view(why: Explanation, everything: bool = False) -> Iterator[Ren
         yield Padding(text(f"{miss.text}\n{failure}"), (0, 0, 0, 2))
     for name, cells in why.strips.items():
         yield from _strip(name, cells)
+    terms = [term for term in _weightiest(why, most) if _margin(why, term) or everything]
+    shown = {name for each in (*terms, miss) if each for name in each.values}
+    yield from glossary({name: words for name, words in why.meanings.items() if name in shown})
+
+
+def _margin(why: Explanation, term: Term) -> float:
+    return term.scores.get(why.winner, 0) - term.scores.get(why.runner_up, 0)
+
+
+def _weightiest(why: Explanation, most: int | None) -> list[Term]:
+    """The terms that tell the winner from the runner-up most."""
+    return sorted(why.terms, key=lambda term: -abs(_margin(why, term)))[:most]
 
 
 def _headline(why: Explanation) -> Iterator[RenderableType]:
@@ -97,10 +111,7 @@ def _rule(term: Term, frames: int) -> Text:
 
 
 def _descriptors(why: Explanation, most: int | None) -> Iterator[RenderableType]:
-    def margin(term: Term) -> float:
-        return term.scores.get(why.winner, 0) - term.scores.get(why.runner_up, 0)
-
-    ranked = sorted(why.terms, key=lambda term: -abs(margin(term)))
+    ranked, margin = _weightiest(why, None), partial(_margin, why)
     lines = [(term.text, "".join(term.values.values()), margin(term)) for term in ranked[:most]]
     if rest := ranked[len(lines) :]:
         lines.append((f"{len(rest)} more", "", sum(map(margin, rest))))

@@ -126,7 +126,7 @@ def _for_table(path: Path, written: str, wanted: str | None, overrides: Override
     lines += [
         "learners:",
         "  rules: {type: charade}",
-        "  network: {type: bayes, structure: tan-cmi}",
+        "  network: {type: bayes}",
         "  neighbours: {type: neighbours}",
     ]
     return Draft("\n".join(lines) + "\n", guesses + roles.notes())
@@ -188,14 +188,16 @@ def _classes(task: str, counts: Counter[str], found: Layout, root: Path) -> tupl
     """The spec to extend, the value of `classes`, and a remark on it."""
     if target := found.data.target:
         about = "each value of the target" if target == UNANSWERED else f"each value of {target}"
-        return "frames-4" if task == "frames" else task, "vowels" * (task == "vowels"), about
+        return "frames-4" if task == "frames" else "discover", "vowels" * (task == "vowels"), about
     if task == "frames":
         alphabet = phones.alphabet(counts)
         size = 6 if alphabet == "timit" else 4
         return f"frames-{size}", *_frame_classes(counts, alphabet, size)
     spoken = set(counts) if found.class_in_path else phones.spoken(counts)
     _refuse_sentences({label: counts[label] for label in spoken}, root)
-    return task, *_listed(counts, phones.vowels(counts) if task == "vowels" else spoken, task, root)
+    return "discover", *_listed(
+        counts, phones.vowels(counts) if task == "vowels" else spoken, task, root
+    )
 
 
 def _refuse_sentences(counts: dict[str, int], root: Path) -> None:

@@ -18,6 +18,10 @@ DEGREES = 6.0
 USUAL_TOKENS = 3.0
 # At first, this share of the variance between labels is allowed to speakers' means.
 UNUSUAL_SHARE = 0.3
+# A speaker's plain mean counts for half with so many tokens, unless their labels move it by this
+# share of the variance between labels. More trusts it for speakers who say other things.
+MANY_TOKENS = 40
+USUAL_SHIFT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +88,20 @@ class OffsetModel:
             # Each token is judged against the offset that the speaker's other tokens suggest.
             variance = self.spread / (1 + self.spread * (weights[speaker] - weight))
             others = variance * (residuals_by_speaker[speaker] - residual)
-        return (
-            self.centre + (self.spread / (1 + self.spread * weights) * residuals_by_speaker) @ back
-        )
+        offsets = (self.spread / (1 + self.spread * weights) * residuals_by_speaker) @ back
+        if self.usual_tokens:
+            plain = means_by(speaker, np.nan_to_num(values - self.centre), known, count)
+            offsets += self._trust_in_mean(guesses, known, speaker, count) * (plain - offsets)
+        return self.centre + offsets
+
+    def _trust_in_mean(self, guesses: Array, known: Array, speaker: Array, count: int) -> Array:
+        """Of many tokens in the usual shares, the plain mean is better: guesses bias it not."""
+        shares = np.exp(self.log_prior)
+        apart = self.means - shares @ self.means
+        shifts = means_by(speaker, guesses @ apart, np.ones((len(speaker), 1)), count)
+        unusual = (shifts**2).sum(axis=1) / max(shares @ (apart**2).sum(axis=1), 1e-12)
+        tokens = sums_by(speaker, known, count) ** 2
+        return np.exp(-((unusual[:, None] / USUAL_SHIFT) ** 2)) * tokens / (tokens + MANY_TOKENS**2)
 
     def _first_guess(self, tokens: Array, speaker: Array, count: int) -> tuple[Array, Array]:
         """For each token, its speaker's offset and that offset's variance, from their mean alone.

@@ -60,4 +60,4 @@ def _enough(losses: Array, weights: Array) -> int:
         return size
     harm = losses - losses[means.argmin()]
     errors = np.sqrt((harm - (harm @ weights)[:, None]) ** 2 @ weights**2)
-    return int(np.flatnonzero(harm @ weights <= errors).max()) + 1
+    return int(np.flatnonzero(harm @ weights <= 2 * errors).max()) + 1

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rulesys.corpus.segments import Corpus, is_timing
+from rulesys.corpus.segments import TIMES, Corpus, is_timing
 from rulesys.corpus.settings import Data
 from rulesys.dataset.profile import DataProfile
 from rulesys.dataset.rows import Dataset
@@ -197,7 +197,7 @@ def _fields_for(trained: TrainedModel, corpus: Corpus) -> dict[str, Column]:
     fields = {
         name: Column(
             blank,
-            "ms" * name.endswith((".start", ".end", ".duration")),
+            "ms" * (trained.profile.reads_audio and name.rpartition(".")[2] in TIMES),
             () if kind == "symbol" else None,
         )
         for name, kind in trained.profile.fields.items()

@@ -18,12 +18,12 @@ NAN = np.nan
 SCOPE = Scope(BUILTINS, {"x": NUMBER, "F1": Type("number", "Hz"), "F2": Type("number", "Hz")})
 
 
-def normalised(text, speakers, labels=None, training=None, pool=None, **columns):
+def normalised(text, speakers, labels=None, training=None, pool=None, scope=SCOPE, **columns):
     """[rows, descriptors]"""
     fields = {name: Column(np.array(values, np.float32)) for name, values in columns.items()}
     everyone = np.arange(len(speakers))
     rows = Rows(everyone, fields | {"speaker": Column.of_texts(list(map(str, speakers)))})
-    nodes = [each.node for each in checked(text, SCOPE).descriptors.values()]
+    nodes = [each.node for each in checked(text, scope).descriptors.values()]
     normalisation = SpeakerNormalisation.of(nodes, None)
     raw = measure(normalisation.inputs(nodes), (), rows, 0, Workers())
     models = normalisation.fit(raw, rows, training, None if labels is None else labels[training])
@@ -82,3 +82,30 @@ def test_the_default_places_a_speaker_from_few_vowels(said):
 @pytest.mark.parametrize("said", [[0], [3, 4]])
 def test_a_plain_mean_does_not(said):
     assert with_a_newcomer("centre", said).max() > 5
+
+
+def many_values(size, said):
+    """Two overlapping classes in many values, and a last speaker who says `said`."""
+    random = np.random.default_rng(1)
+    labels = np.array([*np.tile([0, 1], 300), *said])
+    speakers = np.array([*np.repeat(np.arange(15), 40), *[15] * len(said)])
+    truth = np.outer(labels - 0.5, np.full(size, 2 / np.sqrt(size)))
+    truth += random.normal(size=truth.shape)
+    values = truth + random.normal(0, 0.3, (16, size))[speakers]
+    columns = {f"x{at}": column for at, column in enumerate(values.T)}
+    text = "\n".join(f"r{name} = relative({name})" for name in columns)
+    scope = Scope(BUILTINS, dict.fromkeys(columns, NUMBER))
+    found = normalised(text, speakers, labels, np.arange(600), scope=scope, **columns)
+    return found[600:], truth[600:]
+
+
+@pytest.mark.parametrize("size", [20, 300])
+def test_a_speaker_who_says_one_class_keeps_it(size):
+    found, truth = many_values(size, [1] * 200)
+    assert found.mean() > 0.5 * truth.mean()
+
+
+@pytest.mark.parametrize("size", [20, 300])
+def test_one_who_says_both_loses_the_offset(size):
+    found, truth = many_values(size, [0, 1] * 100)
+    assert (found - truth).std() < 0.12

@@ -160,6 +160,21 @@ def _contour(call: Node, place: Place) -> Node:
     return node
 
 
+def _folded(
+    builtin: Builtin, kind: Type, args: tuple[Node, ...], options: dict[str, Any], place: Place
+) -> Node | None:
+    """The constant that a call on constants gives."""
+    if builtin.context or kind.kind not in ("number", "range") or builtin.name == "relative":
+        return None
+    if builtin.reach is not None or not all(isinstance(arg.value, float) for arg in args):
+        return None
+    with np.errstate(all="ignore"):
+        value = builtin.function(*(np.array([arg.value]) for arg in args), **options)
+    if kind.kind == "range":
+        return constant(value, kind, place)
+    return operators.number(float(value[0]), kind, place)
+
+
 def build(
     builtin: Builtin,
     given: dict[str, list[Node]],
@@ -177,15 +192,8 @@ def build(
         raise RulesysError(error.message, place, error.remedy) from None
     if builtin.name == "relative" and "relative" in args[0].uses:
         raise RulesysError("this value is relative already", place, "Remove one relative().")
-    foldable = (
-        not builtin.context and kind.kind in ("number", "range") and builtin.name != "relative"
-    )
-    if foldable and all(isinstance(arg.value, float) for arg in args):
-        with np.errstate(all="ignore"):
-            value = builtin.function(*(np.array([arg.value]) for arg in args), **options)
-        if kind.kind == "range":
-            return constant(value, kind, place)
-        return operators.number(float(value[0]), kind, place)
+    if folded := _folded(builtin, kind, args, options, place):
+        return folded
     node = Node(builtin.name, kind, (*args, *settings), options, place)
     if builtin.reach is not None:
         return _contour(node, place)

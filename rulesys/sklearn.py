@@ -1,12 +1,14 @@
 """The learners as scikit-learn estimators. This module needs the `sklearn` extra."""
 
-from dataclasses import field, fields, make_dataclass
+from dataclasses import field, fields, make_dataclass, replace
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
@@ -18,9 +20,16 @@ from rulesys.examples.table import Examples, TrainingSet
 from rulesys.language import printer
 from rulesys.learners.bayes.learner import Bayes
 from rulesys.learners.charade.learner import Charade
+from rulesys.learners.holdout import class_factors
+from rulesys.model.exports import by_class, rule_columns
 from rulesys.spec.validation import validated
 
 __all__ = ["BayesNetClassifier", "CharadeClassifier", "MDLDiscretizer"]
+
+_KINDS = dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal"), "numbers") | {
+    "boolean": "truth values"
+}
+_NUMERIC = ("numbers", "missing values")
 
 
 class _Supervised(BaseEstimator):  # type: ignore[misc]
@@ -42,15 +51,21 @@ class _Supervised(BaseEstimator):  # type: ignore[misc]
             dtype=None,
             ensure_all_finite=False,
         )
+        return pd.DataFrame(checked).set_axis(self._names, axis="columns")
+
+    @property
+    def _names(self) -> list[str]:
         unnamed = [f"x{at}" for at in range(self.n_features_in_)]
-        names = getattr(self, "feature_names_in_", unnamed)
-        return pd.DataFrame(checked).set_axis(names, axis="columns")
+        return list(getattr(self, "feature_names_in_", unnamed))
 
     def _columns(self, frame: Any) -> dict[str, Column]:
-        return {
-            name: _symbols(values) if symbolic else _numbers(values)
-            for (name, values), symbolic in zip(frame.items(), self.is_categorical_, strict=True)
-        }
+        columns = {}
+        for (name, values), fitted in zip(frame.items(), self._kinds, strict=True):
+            kind = _kind(values)
+            if "missing values" not in (kind, fitted) and _cells(kind) != _cells(fitted):
+                raise ValueError(f'column "{name}" held {fitted} in fit, and now holds {kind}')
+            columns[name] = _numbers(values) if fitted in _NUMERIC else _symbols(values)
+        return columns
 
     def _training(self, X: Any, y: Any, seed: int = 0) -> TrainingSet:
         if y is None:
@@ -62,7 +77,10 @@ class _Supervised(BaseEstimator):  # type: ignore[misc]
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class, so there is nothing to tell apart")
-        self.is_categorical_ = np.array([_is_categorical(values) for _, values in frame.items()])
+        for _, values in frame.items():
+            _refuse_stray_words(values)
+        self._kinds = [_kind(values) for _, values in frame.items()]
+        self.is_categorical_ = np.array([kind not in _NUMERIC for kind in self._kinds])
         return TrainingSet.of(self._columns(frame), classes, list(map(str, self.classes_)), seed)
 
     def _unclassed(self, X: Any) -> Examples:
@@ -71,14 +89,33 @@ class _Supervised(BaseEstimator):  # type: ignore[misc]
         return Examples(self._columns(frame), tuple(map(str, self.classes_)), np.arange(len(frame)))
 
 
-def _is_categorical(values: Any) -> bool:
-    return pd.api.types.infer_dtype(values.dropna()) not in (
-        "integer",
-        "floating",
-        "mixed-integer-float",
-        "decimal",
-        "empty",
-    )
+def _kind(values: Any) -> str:
+    """What a column holds, in words."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        kind = _kind(values.cat.categories.to_series())
+        return f"categories of {kind}" if kind in _NUMERIC else kind
+    known = values.dropna()
+    return _KINDS.get(pd.api.types.infer_dtype(known), "text") if len(known) else "missing values"
+
+
+def _cells(kind: str) -> str:
+    return kind.removeprefix("categories of ")
+
+
+def _refuse_stray_words(values: Any) -> None:
+    """One word among many numbers would turn each number into a category."""
+    if _kind(values) != "text" or isinstance(values.dtype, pd.CategoricalDtype):
+        return
+    distinct = pd.Series(
+        [v for v in values.dropna() if isinstance(v, str | Real)], dtype=object
+    ).drop_duplicates()
+    words = distinct[pd.to_numeric(distinct, errors="coerce").isna()].tolist()
+    mixed = not all(isinstance(value, str) for value in distinct)
+    if words and len(distinct) - len(words) > (len(words) if mixed else max(5, 3 * len(words))):
+        raise ValueError(
+            f'"{words[0]}" is not a number, unlike the rest of column "{values.name}". '
+            "Correct it, or give the column the type `category`."
+        )
 
 
 def _numbers(values: Any) -> Column:
@@ -95,35 +132,83 @@ def _symbols(values: Any) -> Column:
     return Column.of_texts(np.array([*names, None], object)[codes].tolist())
 
 
+def _weighted(examples: TrainingSet, sample_weight: Any, most: int) -> TrainingSet:
+    """The rows in an order of their own, so that a weight of 2 is the same as a row given twice.
+
+    Whole weights repeat rows, up to `most` in all. Others are scaled to a mean of 1.
+    """
+    weights = np.ones(len(examples))
+    if sample_weight is not None:
+        weights = check_array(
+            sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight"
+        )
+        if weights.shape != (len(examples),) or (weights < 0).any():
+            raise ValueError("sample_weight needs a number for each row, and none below 0")
+        if not weights.any():
+            raise ValueError("every sample weight is zero")
+    order = np.lexsort([*(examples.values(name) for name in examples.columns), examples.classes])
+    order = order[weights[order] > 0]
+    whole = (weights == weights.round()).all() and weights.sum() <= max(most, len(examples))
+    rows = np.repeat(order, weights[order].astype(int)) if whole else order
+    columns = {name: column.take(rows) for name, column in examples.columns.items()}
+    taken = TrainingSet.of(columns, examples.classes[rows], examples.class_names, examples.seed)
+    return taken if whole else replace(taken, weights=weights[rows] / weights[rows].mean())
+
+
+def _class_weighted(examples: TrainingSet, class_weight: Any, classes: Array) -> TrainingSet:
+    if isinstance(class_weight, dict):
+        factors = compute_class_weight(class_weight, classes=classes, y=classes)
+    elif class_weight == "balanced":
+        factors = class_factors(examples)
+    else:
+        raise ValueError('class_weight is "balanced", or a weight for each class')
+    weights = examples.row_weights() * factors[examples.classes]
+    if not (np.isfinite(factors) & (factors >= 0)).all() or not weights.any():
+        raise ValueError("class_weight needs numbers, none below 0 and not all 0")
+    kept = np.flatnonzero(weights)
+    return replace(examples.take(kept), weights=weights[kept] / weights[kept].mean())
+
+
 def _parameters_of(learner: Any) -> Any:
     """A base class whose `__init__` takes a learner's keys, with their defaults in specs."""
     keys = [(key.name, key.type, field(default=key.default)) for key in fields(learner)]
-    keys.append(("random_state", Any, field(default=0)))
+    keys += [("class_weight", Any, field(default=None)), ("random_state", Any, field(default=0))]
     return make_dataclass("Parameters", keys, kw_only=True, eq=False, repr=False)
 
 
 class _Classifier(ClassifierMixin, _Supervised):  # type: ignore[misc]
     _learner: ClassVar[Any]
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         settings = self.get_params()
-        seed = settings.pop("random_state")
-        if not isinstance(seed, int):
-            seed = check_random_state(seed).randint(2**31 - 1)
+        seed, class_weight = settings.pop("random_state"), settings.pop("class_weight")
+        seed = (
+            int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)
+        )
         try:
             learner = validated(self._learner, settings, type(self).__name__, None)
-            examples = self._training(X, y, seed)
+            examples = _weighted(self._training(X, y, seed), sample_weight, learner.max_examples)
+            if class_weight is not None:
+                examples = _class_weighted(examples, class_weight, self.classes_)
             self.model_ = learner.fit(examples)
         except RulesysError as error:
             raise ValueError(str(error)) from None
-        self.class_prior_ = examples.class_counts() / len(examples)
+        self.class_prior_ = examples.class_weights() / examples.class_weights().sum()
         return self
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of the model's evidence; all 0 if it reads none."""
+        check_is_fitted(self)
+        own = self.model_.importance()
+        importances = np.array([own.get(name, 0.0) for name in self._names])
+        return importances / (importances.sum() or 1)
 
     def predict_proba(self, X: Any) -> Array:
         """Probabilities or, for counted votes, shares of the vote. Ties go to commoner classes."""
         examples = self._unclassed(X)
         scores = self.model_.scores(examples).astype(np.float64)
-        shares = softmax(scores) if self.model_.probabilistic else scores
+        shares = softmax(scores) if self.model_.probabilistic else np.maximum(scores, 0)
         shares = shares + 1e-9 * self.class_prior_
         return shares / shares.sum(axis=1, keepdims=True)
 
@@ -133,7 +218,7 @@ class _Classifier(ClassifierMixin, _Supervised):  # type: ignore[misc]
 
 
 class CharadeClassifier(_Classifier, _parameters_of(Charade)):  # type: ignore[misc]
-    """Charade's rules. The parameters are the keys of `type: charade`, and `random_state`."""
+    """Rules. The parameters are the keys of `type: charade`, `class_weight` and a seed."""
 
     _learner = Charade
 
@@ -143,9 +228,19 @@ class CharadeClassifier(_Classifier, _parameters_of(Charade)):  # type: ignore[m
         check_is_fitted(self)
         return printer.rule_file(self.model_.rules, self.model_.implications)
 
+    @property
+    def rule_frame_(self) -> Any:
+        """The rules as a data frame, with the columns of `rulesys rules --format csv`."""
+        check_is_fitted(self)
+        columns = rule_columns(by_class(self.model_).rules)
+        frame = pd.DataFrame(
+            {name: c.values if c.symbols is None else c.texts() for name, c in columns.items()}
+        )
+        return frame.astype({"correct": int, "covered": int})
+
 
 class BayesNetClassifier(_Classifier, _parameters_of(Bayes)):  # type: ignore[misc]
-    """A Bayesian network. The parameters are the keys of `type: bayes`, and `random_state`."""
+    """A network. The parameters are the keys of `type: bayes`, `class_weight` and a seed."""
 
     _learner = Bayes
 

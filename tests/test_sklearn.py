@@ -117,6 +117,59 @@ def test_a_bad_parameter_is_a_value_error(estimator, message, tokens):
         estimator.fit(*tokens)
 
 
+@pytest.mark.parametrize("kind", CLASSIFIERS)
+def test_weights_move_the_probabilities(kind):
+    X, y = [["p"]] * 400 + [["q"]] * 400, np.repeat([0, 1, 0, 1], [300, 100, 100, 300])
+    for fitted in (
+        kind(class_weight={1: 3}).fit(X, y),
+        kind().fit(X, y, sample_weight=np.where(y, 0.9, 0.3)),
+        kind().fit(X, y, sample_weight=np.where(y, 3, 1)),
+    ):
+        assert fitted.predict_proba([["p"], ["q"]])[:, 1] == pytest.approx([0.5, 0.9], abs=0.03)
+
+
+@pytest.mark.parametrize("kind", CLASSIFIERS)
+def test_importances_go_to_the_cues(kind, tokens):
+    importances = kind().fit(*tokens).feature_importances_
+    assert importances.sum() == pytest.approx(1)
+    assert importances[:2].min() > 0.1 > importances[2:].max()
+
+
+def test_the_rules_as_a_frame_give_the_scores(tokens):
+    fitted = CharadeClassifier().fit(*tokens)
+    frame = fitted.rule_frame_
+    assert list(frame) == ["class", "conditions", "weight", "correct", "covered"]
+    starts = frame[frame.conditions == "true"].set_index("class").weight.reindex(list("abc"))
+    odds = np.exp(starts.fillna(0).to_numpy())
+    blank = pd.DataFrame({name: [None] for name in tokens[0]}).assign(take=1)
+    assert fitted.predict_proba(blank)[0] == pytest.approx(odds / odds.sum(), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("manner", 1), ("length (ms)", "150"), ("stressed", 1)]
+)
+def test_a_column_may_not_change_its_type(tokens, name, value):
+    with pytest.raises(ValueError, match=r"in fit, and now holds"):
+        BayesNetClassifier().fit(*tokens).predict(tokens[0].assign(**{name: value}))
+
+
+@pytest.mark.parametrize("cell", [float, str])
+def test_a_stray_word_among_numbers_is_refused(cell):
+    frame = pd.DataFrame({"F1": [*map(cell, range(300, 319)), "unclear"]})
+    with pytest.raises(ValueError, match='"unclear" is not a number'):
+        CharadeClassifier().fit(frame, [0, 1] * 10)
+
+
+def test_a_numpy_seed_equals_a_python_one():
+    one, same, other = (
+        CharadeClassifier(blur=0.5, max_rules=5, random_state=seed)
+        .fit(*load_iris(return_X_y=True))
+        .rules_
+        for seed in (3, np.int64(3), 4)
+    )
+    assert one == same != other
+
+
 def test_infinity_is_refused():
     with pytest.raises(ValueError, match="infinity"):
         CharadeClassifier().fit([[0.0], [np.inf]], [0, 1])

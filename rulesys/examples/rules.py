@@ -10,7 +10,7 @@ import numpy as np
 from rulesys.examples.arrays import Array, require
 from rulesys.examples.columns import Column
 
-Relation = Literal["<", "<=", ">", ">=", "=", "!="]
+Relation = Literal["<", "<=", ">", ">=", "=", "!=", "in", "not in", "missing", "not missing"]
 COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -19,7 +19,14 @@ COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "!=": operator.ne,
 }
-OPPOSITE: dict[str, Relation] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+_OPPOSED: tuple[tuple[Relation, Relation], ...] = (
+    ("<", ">="),
+    (">", "<="),
+    ("=", "!="),
+    ("in", "not in"),
+    ("missing", "not missing"),
+)
+OPPOSITE = {one: other for pair in _OPPOSED for one, other in (pair, pair[::-1])}
 MIRROR: dict[str, Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
@@ -37,16 +44,30 @@ class Origin:
 
 @dataclass(frozen=True)
 class Condition:
+    """`value` is a number or a symbol to compare with, several symbols for `in`, or else None."""
+
     descriptor: str
     relation: Relation
-    value: float | str
+    value: float | str | tuple[str, ...] | None = None
     unit: str = ""
 
     def __post_init__(self) -> None:
         require(self.relation in ("=", "!=") or not isinstance(self.value, str), "no order on text")
+        require(self.relation.endswith("in") == isinstance(self.value, tuple), "`in` takes a list")
+        require(self.relation.endswith("missing") == (self.value is None), "a value is lacking")
+
+    @property
+    def threshold(self) -> float | None:
+        """The number that it compares with, if it does."""
+        return None if self.value is None or isinstance(self.value, str | tuple) else self.value
 
     def holds(self, column: Column) -> Array:
-        """For each row, whether it holds. On a missing value it does not, nor does its negation."""
+        """For each row, whether it holds. On a missing value, only `missing` does."""
+        if self.value is None:
+            return np.isnan(column.values) == (self.relation == "missing")
+        if isinstance(self.value, tuple):
+            listed = column.codes(self.value) >= 0
+            return listed if self.relation == "in" else ~listed & ~np.isnan(column.values)
         if isinstance(self.value, str):
             symbols = column.symbols or ()
             value = symbols.index(self.value) if self.value in symbols else -1.0
@@ -62,8 +83,10 @@ class Condition:
         """Whether `other` follows from this condition alone: the inheritance axioms."""
         if self.descriptor != other.descriptor:
             return False
+        if self.relation not in COMPARE or other.relation not in COMPARE:
+            return self == other
         mine, theirs = (
-            c.value if isinstance(c.value, str) else np.float32(c.value) for c in (self, other)
+            c.value if c.threshold is None else np.float32(c.threshold) for c in (self, other)
         )
         if self.relation == "=":
             return bool(COMPARE[other.relation](mine, theirs))
@@ -78,7 +101,8 @@ class Condition:
 class Rule:
     """If every condition holds, `weight` is added to the score of `conclusion`, a class.
 
-    It covered `covered` training examples, of which `correct` were of its class.
+    It is added to those of `others` too. The rule covered `covered` training examples, of which
+    `correct` were of one of its classes.
     """
 
     conditions: tuple[Condition, ...]
@@ -88,6 +112,11 @@ class Rule:
     covered: int = 0
     examples: tuple[Origin, ...] = ()
     counter_examples: tuple[Origin, ...] = ()
+    others: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return (self.conclusion, *self.others)
 
     @property
     def length(self) -> int:

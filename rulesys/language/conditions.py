@@ -1,5 +1,6 @@
 """Reading conditions and rule files: comparisons of a descriptor with a fixed value."""
 
+from collections.abc import Callable
 from typing import Any
 
 from rulesys.errors import RulesysError, for_each, suggest
@@ -40,6 +41,30 @@ def conjunction(
             descriptors[name] = Descriptor(checker.check(part))
         return name
 
+    if extend and (test := _test(syntax, checker, name_of)):
+        # Models of format 1 read such a test as a descriptor of its own.
+        name_of(syntax)
+        return (test,)
+    return _comparisons(syntax, checker, name_of) or (Condition(name_of(syntax), "=", "yes"),)
+
+
+def _test(syntax: Syntax, checker: Checker, name_of: Callable[[Syntax], str]) -> Condition | None:
+    """`missing(x)`, or `x in [...]` over symbols."""
+    if syntax.kind == "call" and syntax.parts[0].text == "missing":
+        subject = syntax.parts[1]
+        return None if subject.kind == "keyword" else Condition(name_of(subject), "missing")
+    if syntax.kind == "member":
+        subject, negated, _, among = syntax.parts
+        if among.kind == "list" and all(item.kind == "text" for item in among.parts):
+            listed = tuple(checker.check(item).value for item in among.parts)
+            return Condition(name_of(subject), "not in" if negated else "in", listed)
+    return None
+
+
+def _comparisons(
+    syntax: Syntax, checker: Checker, name_of: Callable[[Syntax], str]
+) -> tuple[Condition, ...]:
+    """Those of `low < x <= high`; none unless each link compares with a fixed value."""
     links = list(zip(syntax.parts[::2], syntax.parts[1::2], syntax.parts[2::2], strict=False))
     conditions = []
     for left, sign, right in links if syntax.kind == "compare" else ():
@@ -48,15 +73,12 @@ def conjunction(
             left, right, relation = right, left, MIRROR[relation]
         value, subject = checker.check(right).value, checker.check(left)
         if value is None or isinstance(value, str) == (subject.type.kind == "number"):
-            break
+            return ()
         if isinstance(value, str) and value not in operators.symbols_of(subject):
             remedy = suggest(value, operators.symbols_of(subject))
             raise RulesysError(f'{left.text} is never "{value}"', right.place, remedy)
         conditions.append(Condition(name_of(left), relation, value, subject.type.unit))
-    else:
-        if conditions:
-            return tuple(conditions)
-    return (Condition(name_of(syntax), "=", "yes"),)
+    return tuple(conditions)
 
 
 def read_rules(
@@ -65,14 +87,17 @@ def read_rules(
     """The rules of a rule file. Expressions in them are added to `descriptors`."""
 
     def read(line: Syntax) -> Rule:
-        *premise, label, written = line.parts
-        if label.text not in classes:
-            raise RulesysError(
-                f'there is no class "{label.text}"', label.place, suggest(label.text, classes)
-            )
+        *premise, labels, written = line.parts
+        for label in labels.parts:
+            if label.text not in classes:
+                raise RulesysError(
+                    f'there is no class "{label.text}"', label.place, suggest(label.text, classes)
+                )
+        first, *others = dict.fromkeys(label.text for label in labels.parts)
         conditions = conjunction(premise[1], checker, descriptors, True) if premise else ()
         weight = float("".join(part.text for part in written.parts if part)) if written else 1.0
-        return Rule(conditions, label.text, operators.number(weight, NUMBER, line.place).value)
+        weight = operators.number(weight, NUMBER, line.place).value
+        return Rule(conditions, first, weight, others=tuple(others))
 
     rules = for_each(read, parse(source, "rules").parts)
     if not rules:

@@ -40,7 +40,15 @@ def column_set(names: Iterable[str]) -> str:
 def value(condition: Condition) -> str:
     if isinstance(condition.value, str):
         return quoted(condition.value)
-    return quantity(condition.value, condition.unit)
+    if isinstance(condition.value, tuple):
+        return f"[{', '.join(map(quoted, condition.value))}]"
+    return "" if condition.value is None else quantity(condition.value, condition.unit)
+
+
+def _term(condition: Condition) -> str:
+    if condition.value is None:
+        return f"{condition.relation}({name(condition.descriptor)})"
+    return f"{name(condition.descriptor)} {condition.relation} {value(condition)}"
 
 
 def terms(conditions: tuple[Condition, ...]) -> list[str]:
@@ -48,7 +56,7 @@ def terms(conditions: tuple[Condition, ...]) -> list[str]:
     written = []
     for *lower, last in merge_ranges(conditions):
         floor = f"{value(lower[0])} {MIRROR[lower[0].relation]} " if lower else ""
-        written.append(f"{floor}{name(last.descriptor)} {last.relation} {value(last)}")
+        written.append(floor + _term(last))
     return written
 
 
@@ -59,7 +67,7 @@ def premise(conditions: tuple[Condition, ...]) -> str:
 def rule(written: Rule) -> str:
     start = f"if {premise(written.conditions)} then" if written.conditions else "always"
     weight = repr(written.weight).removesuffix(".0")
-    return f"{start} {quoted(written.conclusion)} weight {weight}"
+    return f"{start} {' '.join(map(quoted, written.classes))} weight {weight}"
 
 
 def implication(written: Implication) -> str:

@@ -5,7 +5,8 @@ A model's descriptors can be written as a set of their own.
 
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from rulesys.records.reading import this_version
 
 
 def rule_set(trained: TrainedModel, only: str | None = None) -> RuleSystem:
-    """A model's rules, joined models' together: by class, strongest first."""
+    """A model's rules, joined models' together: by class, strongest first; then shared ones."""
     system = trained.fitted.rules
     if system is None:
         raise RulesysError(
@@ -35,14 +36,15 @@ def rule_set(trained: TrainedModel, only: str | None = None) -> RuleSystem:
 
     def order(rule: Rule) -> tuple[float, ...]:
         return (
-            trained.classes.index(rule.conclusion),
+            bool(rule.others),
+            0 if rule.others else trained.classes.index(rule.conclusion),
             not rule.conditions,
             -rule.weight,
             -rule.correct,
             rule.length,
         )
 
-    rules = sorted((rule for rule in system.rules if only in (None, rule.conclusion)), key=order)
+    rules = sorted((rule for rule in system.rules if only in (None, *rule.classes)), key=order)
     return RuleSystem(tuple(rules), system.weighted, () if only else system.implications)
 
 
@@ -53,8 +55,22 @@ def check_class(trained: TrainedModel, name: str | None) -> None:
         )
 
 
+def by_class(system: RuleSystem, only: str | None = None) -> RuleSystem:
+    """The same scores from rules of one class each: a rule is repeated for each of its classes."""
+    rules = (
+        replace(rule, conclusion=name, others=())
+        for rule in system.rules
+        for name in rule.classes
+        if only in (None, name)
+    )
+    return RuleSystem(tuple(rules), system.weighted, system.implications)
+
+
 def rule_table(trained: TrainedModel, only: str | None = None) -> dict[str, Column]:
-    rules = rule_set(trained, only).rules
+    return rule_columns(by_class(rule_set(trained, only), only).rules)
+
+
+def rule_columns(rules: Sequence[Rule]) -> dict[str, Column]:
     numbers = {
         name: Column(np.array([getattr(r, name) for r in rules], float))
         for name in ("weight", "correct", "covered")
@@ -79,7 +95,10 @@ def _csv(trained: TrainedModel, only: str | None) -> str:
 
 
 def _json(trained: TrainedModel, only: str | None) -> str:
-    rules = RuleSetRecord.of(rule_set(trained, only)).model_dump(mode="json", exclude={"weighted"})
+    record = RuleSetRecord.of(by_class(rule_set(trained, only), only))
+    rules = record.model_dump(
+        mode="json", exclude={"weighted": True, "rules": {"__all__": {"others"}}}
+    )
     return json.dumps({"classes": trained.classes, **rules}) + "\n"
 
 

@@ -152,8 +152,8 @@ class Planner:
         names = {name: node for each in checkers[::-1] for name, node in each.names.items()}
         names = {name: node for name, node in names.items() if name not in self.scope.fields}
         checker = replace(checkers[0], names=names | {name: d.node for name, d in view.items()})
-        rules = read_rules(file, checker, view, self.classes)
-        read = {condition.descriptor for rule in rules for condition in rule.conditions}
+        given, rules = set(view), read_rules(file, checker, view, self.classes)
+        read = {c.descriptor for rule in rules for c in rule.conditions} | (view.keys() - given)
         # A few relative values are estimated jointly, so the unread ones still count.
         relative = {name for name, d in view.items() if "relative" in d.node.uses}
         kept = read | relative if len(relative) <= MOST_JOINT else read

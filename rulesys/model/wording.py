@@ -1,6 +1,6 @@
-"""An example's values as a person would write them."""
+"""An example's values and a rule's classes, as a person would write them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -24,3 +24,9 @@ def shown_values(conditions: Iterable[Condition], example: Examples) -> dict[str
 
 def equations(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def class_words(named: Sequence[str], classes: Sequence[str]) -> str:
+    """Some of the classes, by the rest if those are far fewer."""
+    rest = [name for name in classes if name not in named]
+    return f"all but {', '.join(rest)}" if 0 < 2 * len(rest) < len(named) else ", ".join(named)

@@ -145,7 +145,7 @@ def explain_row(
     rivals = _rivals(scores, winner, against or decision)
     singles = _voters(bound, row, workers)
     middle = singles[len(singles) // 2]
-    miss = nearest_miss(trained.fitted.conditional_rules, rivals, middle)
+    miss = nearest_miss(trained.fitted.conditional_rules, rivals, middle, winner)
     label = dataset.rows.field("label").texts()[row] if trained.profile.reads_audio else None
     origin, terms = dataset.rows.origin(row), list(_terms(trained, singles))
     named = {name for each in (*terms, miss) if each for name in each.values}

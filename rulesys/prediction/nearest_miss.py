@@ -22,8 +22,14 @@ class Miss:
     values: dict[str, str]
 
 
-def nearest_miss(rules: Sequence[Rule], classes: Sequence[str], example: Examples) -> Miss | None:
-    """Among these classes' rules: the fewest failed conditions, then the smallest shortfall."""
+def nearest_miss(
+    rules: Sequence[Rule], classes: Sequence[str], example: Examples, winner: str | None = None
+) -> Miss | None:
+    """Among these classes' rules: the fewest failed conditions, then the smallest shortfall.
+
+    A rule that counts for the `winner` too would have changed nothing.
+    """
+    rules = [rule for rule in rules if winner not in rule.classes]
     conditions = {condition for rule in rules for condition in rule.conditions}
     scales = _scales(conditions)
     shortfalls = {
@@ -38,12 +44,12 @@ def nearest_miss(rules: Sequence[Rule], classes: Sequence[str], example: Example
     def distance(rule: Rule) -> tuple[float, ...]:
         return len(failed(rule)), sum(shortfalls[c] for c in failed(rule)), -rule.weight
 
-    misses = [r for r in rules if r.conclusion in classes and r.weight > 0 and failed(r)]
+    misses = [r for r in rules if set(r.classes) & set(classes) and r.weight > 0 and failed(r)]
     if not misses:
         return None
     rule = min(misses, key=distance)
     return Miss(
-        rule.conclusion,
+        next(name for name in classes if name in rule.classes),
         printer.premise(rule.conditions),
         rule.weight,
         printer.terms(failed(rule)),
@@ -55,15 +61,15 @@ def _scales(conditions: set[Condition]) -> dict[str, float]:
     """The range of each descriptor's thresholds, which makes different units comparable."""
     cuts: dict[str, list[float]] = {}
     for condition in conditions:
-        if not isinstance(condition.value, str):
-            cuts.setdefault(condition.descriptor, []).append(condition.value)
+        if condition.threshold is not None:
+            cuts.setdefault(condition.descriptor, []).append(condition.threshold)
     return {name: max(own) - min(own) or abs(own[0]) or 1.0 for name, own in cuts.items()}
 
 
 def _shortfall(condition: Condition, example: Examples, scales: dict[str, float]) -> float:
     """From 0, at the threshold, to 1: far off, another symbol, or missing."""
     value = float(example.values(condition.descriptor)[0])
-    if isinstance(condition.value, str) or np.isnan(value):
+    if condition.threshold is None or np.isnan(value):
         return 1.0
-    gap = abs(value - condition.value)
+    gap = abs(value - condition.threshold)
     return gap / (gap + scales[condition.descriptor])

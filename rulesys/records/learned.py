@@ -13,8 +13,8 @@ class OriginRecord(Record):
 
 class ConditionRecord(Record):
     descriptor: str
-    relation: Literal["<", "<=", ">", ">=", "=", "!="]
-    value: float | str
+    relation: Literal["<", "<=", ">", ">=", "=", "!=", "in", "not in", "missing", "not missing"]
+    value: float | str | tuple[str, ...] | None
     unit: str
 
 
@@ -26,6 +26,7 @@ class RuleRecord(Record):
     covered: int
     examples: tuple[OriginRecord, ...]
     counter_examples: tuple[OriginRecord, ...]
+    others: tuple[str, ...]
 
 
 class ImplicationRecord(Record):

@@ -60,6 +60,9 @@ def _model_from_1(model: Document) -> Document:
         entry["distance"] = {"name": settings["distance"], "weights": settings["weights"]}
         usual = _OPERANDS_1.get(settings["distance"])
         entry["operand"] = code or (usual and {"text": usual, "file": "of", "line": 1, "column": 1})
+    if learner in ("charade", "rules"):
+        for rule in (rule for system in model["models"] for rule in system["rules"]):
+            rule["others"] = []
     if learner == "bayes":
         for network in model["models"]:
             network |= {key: settings[key] for key in ("structure", "parameters")}

@@ -115,7 +115,7 @@ def regions(examples: TrainingSet, rules: Sequence[Rule]) -> Figure:
         if len(own) and len(examples.class_names) <= len(_COLOURS):
             centre = np.median(own, axis=0)
             axes.annotate(_plain(label), centre, ha="center", va="center", weight="bold")
-            for box in _boxes([rule for rule in rules if rule.conclusion == label], names, own):
+            for box in _boxes([rule for rule in rules if rule.classes == (label,)], names, own):
                 axes.add_patch(box).set(facecolor=(*colour[:3], 0.06), edgecolor=colour)
     titles = [
         _plain(f"{name} ({examples.columns[name].unit})".removesuffix(" ()")) for name in names
@@ -159,7 +159,9 @@ def _boxes(rules: Sequence[Rule], names: list[str], points: Array) -> Iterator[R
     if rule is None or strength(rule) <= 0:
         return
     corners = np.percentile(points, [1, 99], axis=0)
-    for condition in (c for c in rule.conditions if c.descriptor in names):
+    for condition in (
+        c for c in rule.conditions if c.descriptor in names and c.threshold is not None
+    ):
         corners[int(condition.relation[0] == "<"), names.index(condition.descriptor)] = (
             condition.value
         )

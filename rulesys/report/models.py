@@ -1,7 +1,7 @@
 """A model in a terminal: its rules, its network, or its references."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rich.console import RenderableType
@@ -12,8 +12,10 @@ from rulesys.errors import counted
 from rulesys.examples.rules import Implication, Rule, RuleSystem
 from rulesys.language import printer
 from rulesys.learners.outline import Bar, Outline
+from rulesys.learners.protocol import IMPOSSIBLE
 from rulesys.model.exports import check_class, rule_set
 from rulesys.model.trained import TrainedModel
+from rulesys.model.wording import class_words
 from rulesys.report.console import bar, heading, table, text, unbroken
 from rulesys.report.cues import glossary
 
@@ -27,7 +29,7 @@ def model_view(
     check_class(trained, only)
     entry = trained.entry
     if trained.fitted.rules:
-        yield from _rules(trained, rule_set(trained, only), only is not None, everything)
+        yield from _rules(trained, rule_set(trained, only), only, everything)
         read = {c.descriptor for rule in rule_set(trained, only).rules for c in rule.conditions}
         yield from glossary({n: words for n, words in trained.meanings.items() if n in read})
         return
@@ -51,13 +53,15 @@ def _outline(outline: Outline) -> Iterator[RenderableType]:
 
 
 def _rules(
-    trained: TrainedModel, system: RuleSystem, one_class: bool, everything: bool
+    trained: TrainedModel, system: RuleSystem, only: str | None, everything: bool
 ) -> Iterator[RenderableType]:
+    one_class = only is not None
     yield from _preface(trained, system)
     few = everything or len(system.conditional) <= MANY_RULES
     most = None if few else STRONGEST * (8 if one_class else 1)
-    for name in dict.fromkeys(rule.conclusion for rule in system.rules):
+    for name in trained.classes if only is None else [only]:
         yield from _class_rules(name, system, most, everything or one_class)
+    yield from _shared_rules(trained.classes, system, most, everything or one_class)
     if system.implications:
         yield from _implications(system.implications, None if everything else MANY_RULES)
     if not everything and (most or len(system.implications) > MANY_RULES):
@@ -86,16 +90,41 @@ def _preface(trained: TrainedModel, system: RuleSystem) -> Iterator[RenderableTy
 def _class_rules(
     name: str, system: RuleSystem, most: int | None, places: bool
 ) -> Iterator[RenderableType]:
-    rules = [rule for rule in system.rules if rule.conclusion == name]
-    own = [rule for rule in rules if rule.conditions]
-    start = sum(rule.weight for rule in rules if not rule.conditions)
-    yield heading(name, counted(len(own), "rule") + (f"; head start {start:g}" if start else ""))
+    rules = [rule for rule in system.rules if name in rule.classes]
+    own = [rule for rule in rules if rule.conditions and not rule.others]
+    yield from _class_heading(name, rules, len(own), system.weighted)
     if most and len(own) > most:
         uses = Counter(term for rule in own for term in printer.terms(rule.conditions))
         shares = (f"{term} ({count / len(own):.0%})" for term, count in uses.most_common(4))
         yield text(f"Most used: {', '.join(shares)}")
     for at, rule in enumerate(own[:most]):
         yield _Rule(rule, system.weighted, places or at == 0)
+
+
+def _class_heading(
+    name: str, rules: list[Rule], own: int, weighted: bool
+) -> Iterator[RenderableType]:
+    start = sum(rule.weight for rule in rules if not rule.conditions)
+    if start <= IMPOSSIBLE / 2:
+        yield heading(name, "never chosen, as it had no training examples")
+        return
+    shared = sum(bool(rule.conditions) for rule in rules) - own
+    counts = counted(own, "rule") + (f", and {shared} shared" if shared else "")
+    yield heading(name, counts + (f"; head start {start:g}" if start else ""))
+    if not own and not shared:
+        yield text(
+            "No rule counts for it. It is chosen where the other classes' rules add too little."
+            if weighted or start
+            else "No rule votes for it, so it is never chosen."
+        )
+
+
+def _shared_rules(
+    classes: Sequence[str], system: RuleSystem, most: int | None, places: bool
+) -> Iterator[RenderableType]:
+    if shared := [rule for rule in system.conditional if rule.others]:
+        yield heading("Shared by several classes", counted(len(shared), "rule"))
+        yield from (_Rule(rule, system.weighted, places, classes) for rule in shared[:most])
 
 
 def _implications(found: tuple[Implication, ...], most: int | None) -> Iterator[RenderableType]:
@@ -108,8 +137,10 @@ def _implications(found: tuple[Implication, ...], most: int | None) -> Iterator[
 class _Rule:
     """A rule with its weight before it and its support after it, at any width."""
 
-    def __init__(self, rule: Rule, weighted: bool, places: bool) -> None:
-        self.rule, self.weighted, self.places = rule, weighted, places
+    def __init__(
+        self, rule: Rule, weighted: bool, places: bool, classes: Sequence[str] = ()
+    ) -> None:
+        self.rule, self.weighted, self.places, self.classes = rule, weighted, places, classes
 
     def __rich_console__(self, console: Any, options: Any) -> Iterator[RenderableType]:
         rule, width = self.rule, min(options.max_width, 120)
@@ -119,6 +150,9 @@ class _Rule:
         gap = " " * max(1, width - 7 - text(first).cell_len - len(support))
         yield Text.assemble(text(weight, "cyan"), text(first), gap, text(support, "dim"))
         yield from (text(" " * 7 + line) for line in rest)
+        if rule.others:
+            named = text(f"for {class_words(rule.classes, self.classes)}", "bold")
+            yield Padding(named, (0, 0, 0, 9), expand=False)
         for sign, origins in (
             (("+", rule.examples), ("-", rule.counter_examples)) if self.places else ()
         ):

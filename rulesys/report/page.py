@@ -10,6 +10,7 @@ from rulesys.examples.rules import Rule, RuleSystem
 from rulesys.experiment.learning import Outcome
 from rulesys.language import printer
 from rulesys.model.exports import rule_set
+from rulesys.model.wording import class_words
 from rulesys.report import comparison, figures, illustrations
 from rulesys.report.console import percent
 
@@ -25,7 +26,11 @@ def page(reports: Sequence[Report], outcome: Outcome | None = None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": percent, "premise": printer.premise}
+    templates.filters |= {
+        "percent": percent,
+        "premise": printer.premise,
+        "class_words": class_words,
+    }
     parts = [
         {
             "report": report,
@@ -83,7 +88,7 @@ def _errors(outcome: Outcome, subset: str, ranked: list[Result]) -> dict[str, An
 
 
 def _strongest(system: RuleSystem) -> list[Rule]:
-    by_class: dict[str, list[Rule]] = {}
+    by_class: dict[tuple[str, ...], list[Rule]] = {}
     for rule in system.rules:
-        by_class.setdefault(rule.conclusion, []).append(rule)
+        by_class.setdefault(rule.classes, []).append(rule)
     return [rule for own in by_class.values() for rule in own[:RULES_A_CLASS]]

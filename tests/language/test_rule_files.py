@@ -42,6 +42,11 @@ def hertz(name, relation, value):
         ('band[3] == "mass"', [Condition("band[3]", "=", "mass")]),
         ("long and (F2 < 0)", [Condition("long", "=", "yes"), hertz("F2", "<", 0)]),
         ("F2 - F1 > 500 Hz", [hertz("F2 - F1", ">", 500)]),
+        (
+            "missing(F1) and not missing(band[3])",
+            [Condition("F1", "missing"), Condition("band[3]", "not missing")],
+        ),
+        ('band[3] not in ["mass", "hill"]', [Condition("band[3]", "not in", ("mass", "hill"))]),
         ("F1 > F2", [Condition("F1 > F2", "=", "yes")]),
         ("long or F1 > 0", [Condition("long or F1 > 0", "=", "yes")]),
         ("pitch() at 10 ms > 0", [hertz("pitch() at 10 ms", ">", 0)]),
@@ -100,6 +105,10 @@ def rule_sets(draw):
 
     def condition():
         name, kind = draw(st.sampled_from(list(kinds.items())))
+        if not draw(st.integers(0, 5)):
+            return Condition(name, draw(st.sampled_from(["missing", "not missing"])))
+        if kind.kind == "symbol" and draw(st.booleans()):
+            return Condition(name, draw(st.sampled_from(["in", "not in"])), kind.symbols)
         if kind.kind == "number":
             relation = draw(st.sampled_from(["<", "<=", ">", ">=", "=", "!="]))
             return Condition(name, relation, draw(SINGLES), kind.unit)
@@ -108,7 +117,8 @@ def rule_sets(draw):
 
     def rule():
         conditions = tuple(condition() for _ in range(draw(st.integers(0, 4))))
-        return Rule(conditions, draw(TEXTS), draw(st.floats(-1e20, 1e20)))
+        first, *others = draw(st.lists(TEXTS, min_size=1, max_size=3, unique=True))
+        return Rule(conditions, first, draw(st.floats(-1e20, 1e20)), others=tuple(others))
 
     return kinds, [rule() for _ in range(draw(st.integers(1, 3)))]
 
@@ -120,11 +130,11 @@ def meaning(rule):
             c.descriptor,
             c.relation,
             c.unit,
-            c.value if c.value == str(c.value) else np.float32(c.value),
+            c.value if c.threshold is None else np.float32(c.value),
         )
         for c in rule.conditions
     }
-    return conditions, rule.conclusion, rule.weight
+    return conditions, rule.classes, rule.weight
 
 
 @settings(max_examples=300)
@@ -132,6 +142,9 @@ def meaning(rule):
 @example((dict.fromkeys(AWKWARD, TRUTH), [Rule((Condition(n, "=", "no"),), n) for n in AWKWARD]))
 def test_printed_rules_parse_back_the_same(case):
     kinds, rules = case
-    again, descriptors = read(printer.rule_file(rules), kinds, [r.conclusion for r in rules])
+    again, descriptors = read(
+        printer.rule_file(rules), kinds, [c for r in rules for c in r.classes]
+    )
     assert list(map(meaning, again)) == list(map(meaning, rules))
-    assert list(descriptors) == list(kinds)
+    assert list(descriptors)[: len(kinds)] == list(kinds)
+    assert {c.descriptor for rule in again for c in rule.conditions} <= set(kinds)

@@ -77,7 +77,8 @@ def test_in_a_browser(written, tmp_path):
     assert '"probe"' in message
     seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", ran.stdout)[1]))
     assert seen["classes"] == ["all", *AWKWARD]
-    assert set(seen["filtered"]) == {"[i]"}
+    assert "[i]" in seen["filtered"]
+    assert all("[i]" in classes.split(", ") for classes in seen["filtered"])
     assert {*AWKWARD, "<i>$F_2$"} <= set(seen["drawn"])
     assert {"Confusions", "Rules", "Networks"} <= set(seen["headings"])
     assert seen["spectrograms"] > 0

@@ -49,7 +49,7 @@ def best_shrinkage(
 
     def judged(pooling: float, shrinkage: float) -> Shrunk:
         densities = [
-            _log_densities(values[fold.test], own, pooling, shrinkage)
+            log_densities(values[fold.test], own, pooling, shrinkage)
             for fold, own in zip(folds, moments, strict=True)
         ]
         parts = np.array([*([] if discrete is None else [discrete]), np.vstack(densities)])
@@ -70,7 +70,7 @@ def _descend(best: Shrunk, judged: Callable[[float], Shrunk], values: Sequence[f
     return best
 
 
-def _log_densities(values: Array, moments: Moments, pooling: float, shrinkage: float) -> Array:
+def log_densities(values: Array, moments: Moments, pooling: float, shrinkage: float) -> Array:
     """[rows, classes]. A missing value stands at the overall mean: near enough to choose by."""
     centre = moments.counts @ moments.means / moments.counts.sum()
     values, means = np.nan_to_num(values - centre), moments.means - centre

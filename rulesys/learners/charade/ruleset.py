@@ -27,10 +27,8 @@ class RuleSet(RuleSystem, Model):
         return self.weighted
 
     def _votes(self, classes: Sequence[str]) -> Array:
-        votes = np.zeros((len(self.rules), len(classes)))
-        class_indices = [classes.index(rule.conclusion) for rule in self.rules]
-        votes[np.arange(len(class_indices)), class_indices] = [rule.weight for rule in self.rules]
-        return votes
+        weights = np.array([rule.weight for rule in self.rules], float)
+        return _concluded(self.rules, classes) * weights[:, None]
 
     def scores(self, examples: Examples) -> Array:
         votes = self._votes(examples.class_names)
@@ -93,7 +91,18 @@ def _rule(record: RuleRecord) -> Rule:
         record.covered,
         tuple(origin.into(Origin) for origin in record.examples),
         tuple(origin.into(Origin) for origin in record.counter_examples),
+        record.others,
     )
+
+
+def _concluded(rules: Sequence[Rule], classes: Sequence[str]) -> Array:
+    """Whether each rule counts for each class, [rules, classes]."""
+    concluded = np.zeros((len(rules), len(classes)), bool)
+    concluded[np.arange(len(rules)), [classes.index(rule.conclusion) for rule in rules]] = True
+    for at, rule in enumerate(rules):
+        for name in rule.others:
+            concluded[at, classes.index(name)] = True
+    return concluded
 
 
 def with_support(rules: Sequence[Rule], examples: TrainingSet) -> tuple[Rule, ...]:
@@ -103,17 +112,14 @@ def with_support(rules: Sequence[Rule], examples: TrainingSet) -> tuple[Rule, ..
     """
     absent = np.flatnonzero(examples.class_counts() == 0)
     rules = [*rules, *(Rule((), examples.class_names[k], IMPOSSIBLE) for k in absent)]
-    class_indices = np.array(
-        [examples.class_names.index(rule.conclusion) for rule in rules], np.int32
-    )
+    concluded = _concluded(rules, examples.class_names)
+    class_indices = concluded.argmax(axis=1)
     covered, correct = np.zeros((2, len(rules)), np.int64)
     for part, fired in firings(rules, examples):
         covered[part] = np.count_nonzero(fired, axis=1)
-        correct[part] = np.count_nonzero(
-            fired & (examples.classes == class_indices[part, None]), axis=1
-        )
+        correct[part] = np.count_nonzero(fired & concluded[part][:, examples.classes], axis=1)
     counted = [
-        Rule(rule.conditions, rule.conclusion, rule.weight, right, total)
+        Rule(rule.conditions, rule.conclusion, rule.weight, right, total, others=rule.others)
         for rule, right, total in zip(rules, correct.tolist(), covered.tolist(), strict=True)
     ]
     order = np.lexsort(
@@ -123,7 +129,7 @@ def with_support(rules: Sequence[Rule], examples: TrainingSet) -> tuple[Rule, ..
     strongest = order[rank < ILLUSTRATED].tolist()
     matched = firings([rules[at] for at in strongest], examples)
     for at, holds in zip(strongest, (row for _, block in matched for row in block), strict=True):
-        right = examples.classes == class_indices[at]
+        right = concluded[at, examples.classes]
         good, bad = _some(holds & right, examples), _some(holds & ~right, examples)
         counted[at] = replace(counted[at], examples=good, counter_examples=bad)
     return tuple(counted)

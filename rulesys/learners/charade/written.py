@@ -8,11 +8,14 @@ import numpy as np
 from rulesys.examples.rules import Rule
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.charade.bitsets import firings
-from rulesys.learners.charade.boosting.weights import Fit, Term
-from rulesys.learners.charade.learner import RIDGE, head_starts
+from rulesys.learners.charade.boosting.blurring import Copies
+from rulesys.learners.charade.boosting.fitting import head_starts
+from rulesys.learners.charade.boosting.weights import Fit
 from rulesys.learners.charade.ruleset import RuleSet, with_support
 from rulesys.learners.holdout import class_factors
 from rulesys.learners.protocol import IMPOSSIBLE, Needs
+
+RIDGE = 1.0
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,14 @@ class Written:
         names, rules = examples.class_names, [rule for rule in examples.written if rule.conditions]
         factors = class_factors(examples, self.balance)
         importance = factors[examples.classes] * examples.row_weights()
-        fit = Fit(examples.classes, len(names), importance, RIDGE)
+        fit = Fit(Copies.plain(examples).targets, importance, RIDGE)
         fired = (
             np.flatnonzero(holds).astype(np.uint32)
             for _, block in firings(rules, examples)
             for holds in block
         )
         terms = [
-            Term(rule.conditions, names.index(rule.conclusion), rows)
+            fit.term(rule.conditions, np.array([names.index(name) for name in rule.classes]), rows)
             for rule, rows in zip(rules, fired, strict=True)
         ]
         fit.settle(terms, 40)

@@ -1,128 +1,265 @@
 """The weighted vote: a few rules, added one at a time, then pruned, polished and refitted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from rulesys.learners.charade.boosting.search import Search
+from rulesys.examples.arrays import Array
+from rulesys.learners.charade.boosting.literals import Premise, length
+from rulesys.learners.charade.boosting.search import CLASS_PRICE, Gradients, Search
 from rulesys.learners.charade.boosting.weights import Fit, Term
 
+# Two rules of one form are twins if they differ on at most this share of their rows. More gives
+# fewer rules, and coarser steps.
+TWIN_SHARE = 0.1
+# All the weights are refitted whenever the rules have grown by this factor, and a rule is taken if
+# it gains this share of what another class promises. Nearer 1, both are slower and more exact.
+SETTLING = 1.2
+GOOD_ENOUGH = 0.5
+# The ridge for rules that make no error. Less makes them surer than the examples can show.
+EXACT_RIDGE = 0.05
+# A rule is broad if it fires on more than this share of the rows. Less is slower, and more exact.
+BROAD = 0.25
 
-def extended(terms: list[Term], growing: Iterator[Term], most: int) -> list[Term]:
-    while len(terms) < most and next(growing, None):
-        pass
-    return terms
+
+@dataclass(frozen=True)
+class Size:
+    """The most rules, and the most conditions in all of them."""
+
+    rules: int
+    conditions: int
+
+    def is_exceeded(self, terms: Sequence[Term]) -> bool:
+        return len(terms) > self.rules or sum(length(t.premise) for t in terms) > self.conditions
+
+    def with_spare(self) -> "Size":
+        return Size(*(most + max(2, most // 4) for most in (self.rules, self.conditions)))
 
 
 @dataclass
 class RuleGrower:
-    """`class_indices` are the classes that rules may conclude on."""
+    """`allowed` are the classes that rules may conclude on. `terms` are the rules so far."""
 
     search: Search
     fit: Fit
-    class_indices: Sequence[int]
+    allowed: Array
     min_rows: int
     rng: np.random.Generator
+    terms: list[Term] = field(default_factory=list)
 
-    def improve(self, terms: list[Term], most: int, effort: int) -> list[Term]:
+    def __post_init__(self) -> None:
+        self._growing = self._grow()
+
+    def add(self, size: Size) -> None:
+        """Add rules until they reach this size, or no rule earns its price."""
+        conditions = self.count_conditions()
+        while len(self.terms) < size.rules and conditions < size.conditions:
+            if not (term := next(self._growing, None)):
+                break
+            conditions += length(term.premise)
+
+    def improve(self, size: Size, effort: int) -> None:
         """Each round of `effort` adds spare rules, and keeps the best of the old and the new."""
         for _ in range(effort):
-            self._polish(terms)
-            terms = self._prune(self.add(terms, most + max(2, most // 4)), most)
+            self._polish()
+            self._growing = self._grow()
+            self.add(size.with_spare())
+            self._prune(size)
         if effort:
-            self._polish(terms)
-        self.fit.settle(terms, 5)
-        terms = self._prune(terms, most)
-        self.fit.settle(terms, 10)
-        return terms
+            self._polish()
+        self.fit.settle(self.terms, 5)
+        self._prune(size)
+        self.fit.settle(self.terms, 10)
 
-    def add(self, terms: list[Term], most: int) -> list[Term]:
-        """Extend `terms` up to `most`, or until no rule earns its price."""
-        return extended(terms, self.growing(terms), most)
+    def count_conditions(self) -> int:
+        return sum(length(term.premise) for term in self.terms)
 
-    def growing(self, terms: list[Term]) -> Iterator[Term]:
-        """Append one more rule to `terms` at each step."""
+    def certain(self) -> list[Term]:
+        """The rules that gain more than picking their conditions out of all could by chance."""
+        nats = np.log(2 * sum(self.search.coded.sizes) + 1)
+        return [
+            term
+            for term in self.terms
+            if self.fit.worth(term) > nats * len(term.premise) + self.search.listing_cost(term.premise)
+        ]
+
+    def keep_exact_logic(self) -> None:
+        """If the certain rules alone get every row right, keep only as many as that takes."""
+        if not self.fit.is_flawless() or not self._refit_if_flawless(self.certain()):
+            return
+        for term in sorted(self.terms, key=self.fit.worth):
+            self._refit_if_flawless([t for t in self.terms if t.premise != term.premise])
+
+    def _refit_if_flawless(self, kept: Sequence[Term]) -> bool:
+        fit = Fit(self.fit.targets, self.fit.importance, min(self.fit.ridge, EXACT_RIDGE))
+        terms = [replace(term, weight=0.0) for term in kept]
+        fit.settle(terms, 30)
+        if flawless := fit.is_flawless():
+            self.fit, self.terms = fit, terms
+        return flawless
+
+    def add_while_certain(self, size: Size) -> int:
+        """Add rules until most are doubtful, and count those that are not."""
+        for share in (8, 4, 2, 1):
+            self.add(replace(size, rules=-(-size.rules // share)))
+            certain = len(self.certain())
+            if certain < len(self.terms) / 2:
+                break
+        return certain
+
+    def _grow(self) -> Iterator[Term]:
+        rarest_first = sorted(self.allowed.tolist(), key=lambda k: self.fit.starts[k].observed)
         # A class's last gain is the guess at its next, so few classes are searched for each rule.
-        expected_gains = dict.fromkeys(self.class_indices, np.inf)
+        expected_gains, terms = dict.fromkeys(rarest_first, np.inf), self.terms
         settled, retried = len(terms), False
         while expected_gains:
-            class_index = max(expected_gains, key=lambda k: expected_gains[k])
-            if expected_gains[class_index] <= 0:
+            seed = max(expected_gains, key=lambda k: expected_gains[k])
+            if expected_gains[seed] <= 0:
                 if retried:
                     break
                 self.fit.settle(terms)
-                expected_gains, retried = dict.fromkeys(self.class_indices, np.inf), True
+                expected_gains, retried = dict.fromkeys(rarest_first, np.inf), True
                 continue
-            gradients = self.search.gradients(self.fit, class_index, self.rng)
-            premise = self.search.polish(
-                self.search.grow(gradients, self.fit.ridge), gradients, self.fit.ridge
-            )
-            term, gain = self.search.judged(premise, class_index, self.fit)
-            twin = next(
-                (t for t in terms if (t.premise, t.class_index) == (premise, class_index)), None
-            )
-            if twin:
-                self.fit.step(twin)
-            expected_gains[class_index] = gain = (
-                0.0 if twin or len(term.rows) < self.min_rows else gain
-            )
-            rivals = [
-                expected
-                for k, expected in expected_gains.items()
-                if k != class_index and expected < np.inf
-            ]
-            if gain <= 0 or gain < 0.6 * max(rivals, default=0):
+            term, gain = self._best_term(seed)
+            expected_gains[seed] = gain
+            rivals = (g for k, g in expected_gains.items() if k != seed and g < np.inf)
+            if gain <= 0 or gain < GOOD_ENOUGH * max(rivals, default=0):
+                continue
+            if twin := self._twin(term):
+                before = twin.weight
+                twin.twins += 1
+                self._step(twin)
+                expected_gains[seed] = 0.7 * gain * (twin.weight > 1.01 * before)
                 continue
             terms.append(term)
-            expected_gains[class_index], retried = 0.7 * gain, False
-            for each in (term, self.fit.starts[class_index], term):
-                self.fit.step(each)
-            if len(terms) >= 1.1 * settled:
+            expected_gains[seed], retried = 0.7 * gain, False
+            self._step(term)
+            if len(terms) >= SETTLING * settled:
                 self.fit.settle(terms)
                 settled = len(terms)
             yield term
 
-    def count_certain(self, terms: list[Term]) -> int:
-        """How many rules gain more than picking their conditions out of all could by chance."""
-        nats = np.log(2 * self.search.shapes[:, 0].sum() + 1)
-        return sum(self.fit.worth(term) > nats * len(term.premise) for term in terms)
+    def _step(self, term: Term) -> None:
+        self.fit.step([term, *(self.fit.starts[k] for k in term.classes)], 2)
 
-    def _polish(self, terms: list[Term]) -> None:
+    def _best_term(self, seed: int) -> tuple[Term, float]:
+        """From one class: its best premise, the best classes for that, and their best premise."""
+        gradients = self.search.gradients(self.fit, np.array([seed]), self.rng)
+        premise = self.search.grow(gradients)
+        premise = (
+            self.search.polish(premise, gradients)
+            if len(premise) > 1 < self.search.beam
+            else premise
+        )
+        term = self._term(premise, gradients)
+        if premise and term.classes.tolist() != [seed]:
+            gradients = self.search.gradients(self.fit, term.classes, self.rng)
+            if (polished := self.search.polish(premise, gradients)) != premise:
+                term = self._term(polished, gradients)
+        if not premise or len(term.rows) < self.min_rows:
+            return term, 0.0
+        return term, self._merit(self.fit.gain(term), term, gradients.noise)
+
+    def _term(self, premise: Premise, gradients: Gradients) -> Term:
+        rows = self.search.coded.rows(premise)
+        classes = self.fit.best_classes(rows, self.allowed, CLASS_PRICE * gradients.noise)
+        return self.fit.term(premise, classes, rows)
+
+    def _merit(self, gain: float, term: Term, noise: float) -> float:
+        gain -= CLASS_PRICE * noise * (len(term.classes) - 1)
+        return self.search.merit(gain, term.premise, noise)
+
+    def _twin(self, term: Term, but: Term | None = None) -> Term | None:
+        """A rule on the same descriptors that says nearly the same."""
+        count, tested = len(self.fit.total), [literal[0] for literal in term.premise]
+        apart = TWIN_SHARE * min(len(term.rows), count - len(term.rows))
+        for other in self.terms:
+            if other.premise[0][0] != tested[0] or other is but:
+                continue
+            if [literal[0] for literal in other.premise] != tested:
+                continue
+            fired = np.zeros(count, bool)
+            fired[other.rows] = True
+            differing = len(term.rows) + len(other.rows) - 2 * np.count_nonzero(fired[term.rows])
+            mine, theirs = set(term.classes.tolist()), set(other.classes.tolist())
+            # A rule for all the other classes, on all the other rows, has the same effect.
+            mirrored = len(mine ^ theirs) == len(self.fit.starts)
+            if (mine == theirs and differing <= apart) or (mirrored and count - differing <= apart):
+                return other
+        return None
+
+    def _polish(self) -> None:
         """Take each rule out in turn, and put back the best one near it."""
-        for at, old in enumerate(terms):
-            weight, before = old.weight, self.fit.worth(old) - self.search.cost(old.premise)
-            self.fit.move(old, 0.0)
-            gradients = self.search.gradients(self.fit, old.class_index, self.rng)
-            premise = self.search.polish(old.premise, gradients, self.fit.ridge)
-            if premise and all(
-                (t.premise, t.class_index) != (premise, old.class_index) for t in terms
-            ):
-                new = Term(premise, old.class_index, self.search.rows(premise))
-                self.fit.move(new, weight)
-                self.fit.step(new)
-                if (
-                    len(new.rows) >= self.min_rows
-                    and self.fit.worth(new) - self.search.cost(premise) > before
-                ):
-                    terms[at] = new
-                    continue
-                self.fit.move(new, 0.0)
-            self.fit.move(old, weight)
-        self.fit.settle(terms)
+        for at, term in enumerate(self.terms):
+            self.terms[at] = self._polished(term)
+        self.fit.settle(self.terms)
 
-    def _prune(self, terms: list[Term], most: int) -> list[Term]:
+    def _polished(self, old: Term) -> Term:
+        fit = self.fit
+        # Without a broad rule, the head starts are so wrong that they would mislead the search.
+        broad = len(old.rows) > BROAD * len(fit.total)
+        starts = [fit.starts[k] for k in old.classes] if broad else []
+        weights = {term: term.weight for term in (old, *starts)}
+
+        def restore() -> None:
+            for term, weight in weights.items():
+                fit.move(term, weight)
+
+        fit.move(old, 0.0)
+        if starts:
+            fit.step(starts, 2 + int(weights[old] / 2))
+        gradients = self.search.gradients(fit, old.classes, self.rng)
+        new = self._term(self.search.polish(old.premise, gradients), gradients)
+        changed = new.premise != old.premise or not np.array_equal(new.classes, old.classes)
+        if changed and new.premise and len(new.rows) >= self.min_rows and not self._twin(new, old):
+            without, new.twins = fit.loss(self.terms), old.twins
+            restore()
+            before = fit.loss(self.terms)
+            fit.move(new, old.weight)
+            fit.move(old, 0.0)
+            fit.step([new, *starts], 2)
+            gain = without - fit.loss([*self.terms, new])
+            if self._merit(gain, new, gradients.noise) > self._merit(
+                without - before, old, gradients.noise
+            ):
+                return new
+            fit.move(new, 0.0)
+        restore()
+        return old
+
+    def _prune(self, size: Size) -> None:
         """Drop the weakest rules: those over the limit, and those not worth their conditions."""
-        while terms:
-            net = {term: self.fit.worth(term) - self.search.cost(term.premise) for term in terms}
-            ranked = sorted(terms, key=lambda term: net[term])
-            excess = max(len(terms) - most, sum(value <= 0 for value in net.values()))
-            if not excess:
-                break
-            # Two rules of one class may each be weak only because of the other.
-            weakest = {term.class_index: term for term in ranked[: (excess + 1) // 2][::-1]}
-            for term in weakest.values():
+        while self.terms and (weakest := self._weakest(size)):
+            for term in weakest:
                 self.fit.move(term, 0.0)
-                terms.remove(term)
-            self.fit.settle(terms)
-        return terms
+                self.terms.remove(term)
+            self.fit.settle(self.terms, 3)
+
+    def _weakest(self, size: Size) -> list[Term]:
+        """A few rules to drop, by what each is worth once the others have made up for it.
+
+        That is Hassibi and Stork's saliency, scaled to the exact worth of each rule on its own.
+        """
+        terms, count = self.terms, len(self.terms)
+        curvature = self.fit.curvature(terms)
+        inverse, weights = (
+            np.linalg.inv(curvature)[:count, :count],
+            np.array([t.weight for t in terms]),
+        )
+        alone = np.maximum(weights, 1e-9) ** 2 * curvature.diagonal()[:count]
+        scales = np.array([self.fit.worth(term, False) for term in terms]) / alone
+        lists = np.array([self.search.listing_cost(term.premise) for term in terms])
+        kept, dropped = dict(enumerate(terms)), []
+        for _ in range(max(1, count // 8)):
+            worths = (scales * weights**2 / np.maximum(inverse.diagonal(), 1e-12) - lists).tolist()
+            merit, at = min(
+                (self.search.merit(worths[k], t.premise, 0), k) for k, t in kept.items()
+            )
+            if merit > 0 and not size.is_exceeded(list(kept.values())):
+                break
+            dropped.append(kept.pop(at))
+            column = inverse[at] / inverse[at, at]
+            weights -= weights[at] * column
+            inverse -= np.outer(column, inverse[at])
+        return dropped

@@ -1,16 +1,34 @@
-"""How many rules help, and how far to shrink their weights, judged on inner folds."""
+"""How many rules help, and how cautious to be with them, judged on inner folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rulesys.examples.arrays import Array
-from rulesys.learners.charade.boosting.growing import RuleGrower, extended
-from rulesys.learners.charade.boosting.weights import Term
+from rulesys.learners.charade.boosting.growing import RuleGrower, Size
+from rulesys.learners.charade.boosting.search import Caution
 
-# More rules count as helping only if they remove this share of the held-out error.
-WORTH_HAVING = 0.005
-PATIENCE = 3
+# More conditions count as helping only if they remove this share of the held-out loss.
+WORTH_HAVING = 0.01
+# Sizes tried past the best so far. More would see through a level stretch, and take longer.
+PATIENCE = 2
+# Any rules at all must beat none by this many standard errors, or noise would often get some.
+STANDARD_ERRORS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """A caution and a size, with the conditions that they gave and each held-out row's loss."""
+
+    caution: Caution
+    size: Size
+    conditions: float
+    losses: Array
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.sum())
 
 
 def sizes_to_try(most: int) -> list[int]:
@@ -18,32 +36,34 @@ def sizes_to_try(most: int) -> list[int]:
     return sorted({0, *(round(most / 1.4**step) for step in range(int(3 * np.log(most)) + 2))})
 
 
-def best_settings(
-    grower: Callable[[Array, float], RuleGrower],
-    held_out: Sequence[Array],
-    weights: Array,
-    ridges: Sequence[float],
+def best_setting(
+    growers: Callable[[Caution], Sequence[RuleGrower]],
+    losses: Callable[[Sequence[RuleGrower]], Array],
+    cautions: Sequence[Caution],
     fewest: int,
-    most: int,
-) -> tuple[int, float]:
-    """The number of rules and the ridge with the least Brier score over some inner folds.
+    most: Size,
+) -> Setting:
+    """The fewest conditions that come near the least loss.
 
-    `grower(held, ridge)` learns as if the rows marked in `held` were not there.
+    `growers` gives one for each inner fold, and `losses` judges them on what they held out.
     """
-    errors: dict[tuple[int, float], float] = {}
-    for ridge in ridges:
-        growers = [grower(held, ridge) for held in held_out]
-        grown: list[list[Term]] = [[] for _ in growers]
-        steps = [each.growing(terms) for each, terms in zip(growers, grown, strict=True)]
-        curve: list[float] = []
-        for size in sorted({max(fewest, size) for size in sizes_to_try(most)}):
-            for each, terms, growing in zip(growers, grown, steps, strict=True):
-                each.fit.settle(extended(terms, growing, size))
-            curve.append(
-                sum(g.fit.brier(held, weights) for g, held in zip(growers, held_out, strict=True))
-            )
-            errors[size, ridge] = curve[-1]
-            if size > 8 and len(curve) - 1 - int(np.argmin(curve)) >= PATIENCE:
-                break
-    bar = min(errors.values()) * (1 + WORTH_HAVING)
-    return min((key for key in errors if errors[key] <= bar), key=lambda key: (key[0], errors[key]))
+
+    def curve(caution: Caution) -> Iterator[Setting]:
+        own, seen = growers(caution), []
+        for rules in sorted({max(fewest, size) for size in sizes_to_try(most.rules)}):
+            size = replace(most, rules=rules)
+            for each in own:
+                each.add(size)
+                each.fit.settle(each.terms)
+            conditions = float(np.mean([each.count_conditions() for each in own]))
+            yield (setting := Setting(caution, size, conditions, losses(own)))
+            seen.append(setting.loss)
+            if rules > 8 and len(seen) - 1 - int(np.argmin(seen)) >= PATIENCE:
+                return
+
+    tried = [setting for caution in cautions for setting in curve(caution)]
+    bar = min(setting.loss for setting in tried) * (1 + WORTH_HAVING)
+    best = min((s for s in tried if s.loss <= bar), key=lambda s: (s.conditions, s.loss))
+    gains = tried[0].losses - best.losses
+    doubtful = gains.sum() <= STANDARD_ERRORS * gains.std() * np.sqrt(len(gains))
+    return tried[0] if doubtful and not fewest else best

@@ -1,0 +1,151 @@
+"""The search's loops: drawing rows, summing their gradients by code, and scanning the sums."""
+
+from typing import Any
+
+import numpy as np
+
+from rulesys.examples.arrays import Array
+from rulesys.kernels import kernel
+
+
+@kernel("Tuple((u4[::1], c8[::1], f8))(f8[:, ::1], f8[::1], f4[:, ::1], f8[::1], i8[::1], i8, f8)")
+def drawn_gradients(
+    odds: Array,
+    total: Array,
+    targets: Array,
+    importance: Array,
+    classes: Array,
+    budget: int,
+    phase: float,
+) -> tuple[Array, Array, float]:
+    """Rows drawn with chances in proportion to |g| or h; their g + ih; and Σg² / Σh.
+
+    g and h ride in one complex number, so that a sum of both takes one addition.
+    """
+    count = len(total)
+    g, h = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    for class_index in classes:
+        for row in range(count):
+            g[row] += targets[class_index, row]
+            h[row] += odds[class_index, row] / total[row]
+    mass, weight, squares, curve = 0.0, 0.0, 0.0, 1e-9
+    for row in range(count):
+        p = min(1.0, h[row])
+        g[row], h[row] = importance[row] * (g[row] - p), importance[row] * p * (1 - p)
+        mass += max(abs(g[row]), h[row])
+        weight += importance[row]
+        squares += g[row] ** 2
+        curve += h[row]
+    scale = 1 / max(mass / budget, 0.02 * weight / count)
+    rows, pairs, drawn = np.empty(count, np.uint32), np.empty(count, np.complex64), 0
+    for row in range(count):
+        chance = min(1.0, max(abs(g[row]), h[row]) * scale)
+        phase += chance
+        if phase >= drawn + 1:
+            rows[drawn], pairs[drawn] = row, complex(g[row] / chance, h[row] / chance)
+            drawn += 1
+    return rows[:drawn], pairs[:drawn], squares / curve
+
+
+@kernel("c8[::1](u2[:, ::1], i8[::1], u4[::1], c8[::1], i8[::1], b1[::1])")
+def summed(
+    codes: Array, offsets: Array, rows: Array, pairs: Array, tested: Array, meets: Array
+) -> Array:
+    """For each code of each descriptor, g + ih of the rows that meet a premise; last, of them all.
+
+    The premise tests some descriptors, and `meets` says which of their codes pass, end to end.
+    """
+    sums = np.zeros(offsets[-1] + 1, np.complex64)
+    holds, first, starts = np.ones(len(rows), np.bool_), 0, offsets.astype(np.uint64)
+    for at in tested:
+        for k in range(len(rows)):
+            holds[k] &= meets[first + codes[rows[k], at]]
+        first += offsets[at + 1] - offsets[at]
+    for k in range(len(rows)):
+        if holds[k]:
+            pair, own = pairs[k], codes[rows[k]]
+            sums[-1] += pair
+            for at in range(len(own)):
+                sums[starts[at] + own[at]] += pair
+    return sums
+
+
+@kernel("Tuple((f8, f8[:, ::1], u4[::1]))(c8[::1], i8[::1], b1[:, ::1], c16, f8, f8)")
+def best_conditions(
+    sums: Array,
+    offsets: Array,
+    traits: Array,
+    whole: complex,
+    ridge: float,
+    listing: float,
+) -> tuple[float, Array, Array]:
+    """The premise's gain; each descriptor's best further condition; and its symbols in an order.
+
+    A condition is (gain, relation, first, end): a cut, or those symbols of the order. `traits`
+    say whether a descriptor is ordered, may be negated, and may be asked if it is missing.
+    `whole` is g + ih of all the rows: a gain allows for the head start to move with the weight.
+    A list of symbols costs `listing` times the log of how many there are of its length.
+    """
+    per_curve = 1 / (whole.imag + 1e-9)
+
+    def gain(pair: Any) -> float:
+        share = pair.imag * per_curve
+        slope, curve = pair.real - share * whole.real, pair.imag * (1 - share)
+        return max(0.0, slope) ** 2 / (2 * (max(0.0, curve) + ridge))
+
+    def best_cut(own: Array, known: Any, negatable: bool) -> tuple[float, int, int, int]:
+        top, first, final, side, below = 0.0, 0, 0, 0, np.complex64(0)
+        for code in range(len(own) - 1):
+            if own[code] == 0:
+                final += final == code - 1
+                continue
+            below += own[code]
+            above, under = gain(known - below), gain(below) * negatable
+            if max(above, under) > top:
+                top, first, final, side = max(above, under), code, code, int(under > above)
+        # Where several cuts part the rows alike, the middle one leaves the widest margin.
+        return top, side, (first + final) // 2, 0
+
+    def best_list(
+        own: Array, known: Any, negatable: bool, order: Array
+    ) -> tuple[float, int, int, int]:
+        size, found = 0, (0.0, 2, 0, 1)
+        for code in range(len(own)):
+            order[size] = code
+            size += own[code] != 0
+        if size > 3:
+            seen = order[:size].astype(np.int64)
+            order[:size] = seen[np.argsort(own[seen].real / (own[seen].imag + 1))]
+        lowest, highest, cost = np.complex64(0), np.complex64(0), 0.0
+        for at in range(size):
+            lowest += own[order[at]]
+            highest += own[order[size - 1 - at]]
+            cost += listing * np.log((len(own) - at) / (at + 1)) * (at > 0)
+            lists = (
+                (own[order[at]], at, at + 1),
+                (lowest, 0, at + 1),
+                (highest, size - 1 - at, size),
+            )
+            for pair, first, end in lists:
+                if end - first > max(1, size // 2):
+                    continue
+                plain, negated = gain(pair), gain(known - pair) * negatable * (1 - 1e-5)
+                net = max(plain, negated) - cost * (end - first > 1)
+                if net > found[0]:
+                    found = (net, 2 + int(negated > plain), first, end)
+        return found
+
+    best, orders = np.zeros((len(traits), 4)), np.zeros(offsets[-1], np.uint32)
+    for at in range(len(traits)):
+        start, gap = offsets[at], offsets[at + 1] - 1
+        known = sums[-1] - sums[gap]
+        if traits[at, 0]:
+            found = best_cut(sums[start:gap], known, traits[at, 1])
+        else:
+            found = best_list(sums[start:gap], known, traits[at, 1], orders[start:gap])
+        absent, present = gain(sums[gap]), gain(known)
+        if traits[at, 2] and max(absent, present) > found[0] * (1 + 1e-5):
+            found = (max(absent, present), 4 + int(present > absent), 0, 0)
+        best[at, 0], best[at, 1], best[at, 2], best[at, 3] = found
+    best[:, 0] *= 1 - 1e-5
+    return gain(sums[-1]), best, orders

@@ -13,9 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, softmax
+from rulesys.examples.arrays import Array, compact, softmax
 from rulesys.examples.coding import MISSING, encode, fit_codings
 from rulesys.examples.columns import Column
+from rulesys.examples.dates import DATE
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.language import printer
 from rulesys.learners.bayes.learner import Bayes
@@ -26,10 +27,12 @@ from rulesys.spec.validation import validated
 
 __all__ = ["BayesNetClassifier", "CharadeClassifier", "MDLDiscretizer"]
 
-_KINDS = dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal"), "numbers") | {
-    "boolean": "truth values"
-}
-_NUMERIC = ("numbers", "missing values")
+_KINDS = (
+    dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal"), "numbers")
+    | {"boolean": "truth values"}
+    | dict.fromkeys(("datetime64", "datetime", "date"), "dates")
+)
+_NUMERIC = ("numbers", "dates", "missing values")
 
 
 class _Supervised(BaseEstimator):  # type: ignore[misc]
@@ -64,7 +67,8 @@ class _Supervised(BaseEstimator):  # type: ignore[misc]
             kind = _kind(values)
             if "missing values" not in (kind, fitted) and _cells(kind) != _cells(fitted):
                 raise ValueError(f'column "{name}" held {fitted} in fit, and now holds {kind}')
-            columns[name] = _numbers(values) if fitted in _NUMERIC else _symbols(values)
+            read = _numbers if fitted in _NUMERIC else _symbols
+            columns[name] = _dates(values) if fitted == "dates" else read(values)
         return columns
 
     def _training(self, X: Any, y: Any, seed: int = 0) -> TrainingSet:
@@ -119,17 +123,26 @@ def _refuse_stray_words(values: Any) -> None:
 
 
 def _numbers(values: Any) -> Column:
-    with np.errstate(over="ignore"):
-        numbers = pd.to_numeric(values).to_numpy(np.float32, na_value=np.nan, copy=True)
+    numbers = compact(pd.to_numeric(values).to_numpy(float, na_value=np.nan))
     assert_all_finite(numbers, allow_nan=True, input_name=values.name)
     return Column(numbers)
 
 
+def _dates(values: Any) -> Column:
+    since = pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")
+    return Column(np.floor((since / pd.Timedelta(1, "ms")).to_numpy(float)), DATE)
+
+
 def _symbols(values: Any) -> Column:
     """1 and 1.0 are one category: pandas turns whole numbers into floats when one is missing."""
+
+    def names(distinct: Any) -> list[str]:
+        return [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in distinct]
+
     codes, distinct = pd.factorize(values)
-    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in distinct]
-    return Column.of_texts(np.array([*names, None], object)[codes].tolist())
+    column = Column.of_texts(np.array([*names(distinct), None], object)[codes].tolist())
+    ranked = getattr(values.dtype, "ordered", False)
+    return column.in_order(names(values.cat.categories)) if ranked else column
 
 
 def _weighted(examples: TrainingSet, sample_weight: Any, most: int) -> TrainingSet:

@@ -49,7 +49,8 @@ def _storable(values: "Series") -> "Series":
     Whole numbers that pandas holds as floats, because some are missing, become whole again.
     """
     if values.dtype.name == "category":
-        return values.astype(object).convert_dtypes().astype("string").astype("category")
+        names = values.cat.categories.to_series().astype(object).convert_dtypes().astype("string")
+        return values.cat.rename_categories(list(names))
     values = values.convert_dtypes()
     return values.astype("string") if values.dtype.name == "object" else values
 

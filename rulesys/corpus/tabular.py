@@ -64,6 +64,7 @@ def table_corpus(sheet: Sheet, data: Data, kinds: Mapping[str, str]) -> Corpus:
         sheet,
         text={*filter(None, text)},
         numbers=numbers,
+        dates=[name for name in kinds if kinds[name] == "date"],
         missing=data.missing,
         decimal=data.decimal,
     )

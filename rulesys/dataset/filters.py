@@ -18,7 +18,7 @@ from rulesys.language.signatures import Scope
 def field_types(fields: Mapping[str, Column]) -> dict[str, Type]:
     def type_of(name: str, column: Column) -> Type:
         if column.symbols is not None:
-            return Type("symbol", symbols=column.symbols)
+            return Type("symbol", symbols=column.symbols, ranked=column.ranked)
         return (
             INSTANT
             if column.unit == "ms" and not name.endswith("duration")

@@ -16,7 +16,7 @@ from rulesys.descriptors import operations
 from rulesys.descriptors.buffer import AudioBuffer
 from rulesys.descriptors.tracks import TrackReader
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, Measured, Series, offsets_of, ranges
+from rulesys.examples.arrays import Array, Measured, Series, compact, offsets_of, ranges
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node
 
@@ -82,12 +82,18 @@ class Evaluator:
         self._rows.values[key] = values
 
     def result(self, node: Node) -> Measured:
-        """A node's value for each row: float32, with NaN for anything that is not finite."""
+        """A node's value for each row: float32, with NaN for anything that is not finite.
+
+        Large numbers that are not measured from audio stay in double precision.
+        """
         with np.errstate(all="ignore"):
             value = operations.filled(self._value(node, self._rows), len(self.times))
             if isinstance(value, Series):
                 return Series(value.values.astype(np.float32), value.offsets, value.times)
-            return operations.finite(value.astype(np.float32, copy=False))
+            single = self.reader is not None
+            return operations.finite(
+                value.astype(np.float32, copy=False) if single else compact(value)
+            )
 
     def _value(self, node: Node, moments: _Moments) -> Any:
         if node.key not in moments.values:

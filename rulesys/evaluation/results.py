@@ -73,6 +73,8 @@ class Result:
     descriptors: int | None = None
     cues: list[Cue] = field(default_factory=list)
     score_by_cues: dict[int, float] = field(default_factory=dict)
+    score_by_rules: dict[int, float] = field(default_factory=dict)
+    recurrence: dict[str, int] = field(default_factory=dict)
 
     def score(self, balanced: bool) -> float:
         return self.balanced_accuracy if balanced else self.accuracy

@@ -16,6 +16,27 @@ def require(holds: object, what: str) -> None:
         raise ValueError(what)
 
 
+LARGE = 1e6
+"""From here on, numbers keep double precision: epoch seconds would be rounded to two minutes."""
+
+
+def compact(values: Array) -> Array:
+    """Numbers in single precision, but for any large ones that are given in double."""
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32, copy=False)
+    if (
+        values.dtype != np.float64
+        or not (large := np.isfinite(single) & (np.abs(values) >= LARGE)).any()
+    ):
+        return single
+    return np.where(large, values, single)
+
+
+def rounded(value: float) -> float:
+    """A number as `compact` holds it."""
+    return float(value if abs(value) >= LARGE else np.float32(value))
+
+
 def offsets_of(lengths: Sequence[int] | Array) -> Array:
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, require
+from rulesys.examples.arrays import Array, compact, require
 from rulesys.examples.columns import Column, Cutting
 from rulesys.examples.cuts import mdl_cuts, quantile_cuts
+from rulesys.examples.dates import DATE, on_calendar
 from rulesys.examples.rules import Condition
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.examples.units import quantity
@@ -21,13 +23,17 @@ MDL = Cutting("mdl")
 
 @dataclass(frozen=True)
 class Coding:
-    """A descriptor's symbols, or its cuts. A value on a cut goes below it, unless `upward`."""
+    """A descriptor's symbols, or its cuts. A value on a cut goes below it, unless `upward`.
+
+    `ranked` symbols run from low to high. Only learning needs to know.
+    """
 
     descriptor: str
     unit: str = ""
     symbols: tuple[str, ...] | None = None
     cuts: tuple[float, ...] = ()
     upward: bool = False
+    ranked: bool = False
 
     def __post_init__(self) -> None:
         require(self.size <= MISSING, f"{self.descriptor} has too many symbols")
@@ -36,12 +42,20 @@ class Coding:
     def size(self) -> int:
         return len(self.cuts) + 1 if self.symbols is None else max(1, len(self.symbols))
 
+    @property
+    def ordered(self) -> bool:
+        return self.symbols is None or self.ranked
+
     def encode(self, column: Column) -> Array:
         """Two bytes a row; MISSING for a missing value, or a symbol that training never saw."""
         if self.symbols is not None:
             return column.codes(self.symbols).astype(np.uint16)
-        values = np.ascontiguousarray(column.values, np.float32)
-        return _cuts_below(values, np.array(self.cuts, np.float32), self.upward)
+        values = np.ascontiguousarray(compact(column.values))
+        if values.dtype == np.float32:
+            return _cuts_below(values, np.array(self.cuts, np.float32), self.upward)
+        side: Literal["left", "right"] = "right" if self.upward else "left"
+        codes = np.searchsorted(compact(np.array(self.cuts, float)), values, side)
+        return np.where(np.isnan(values), MISSING, codes).astype(np.uint16)
 
     def condition(self, code: int, negated: bool = False) -> Condition:
         """That the symbol is number `code`, or that the number lies above cut number `code`."""
@@ -56,7 +70,7 @@ class Coding:
         """A name for each code: the symbol, or the interval."""
         if self.symbols is not None:
             return list(self.symbols) or ["missing"]
-        edges = ["-inf", *(quantity(cut) for cut in self.cuts), "inf"]
+        edges = ["-inf", *(quantity(cut, DATE * (self.unit == DATE)) for cut in self.cuts), "inf"]
         form = "[{}, {})" if self.upward else "({}, {}]"
         return [form.format(edges[code], edges[code + 1]) for code in range(self.size)]
 
@@ -83,7 +97,11 @@ def fit_coding(examples: TrainingSet, name: str, default: Cutting) -> Coding:
         if np.count_nonzero(counts) > MISSING:
             message = f"{name} has more than the limit of {MISSING:,} categories"
             raise RulesysError(message, remedy="Leave it out, or group its categories.")
-        return Coding(name, symbols=tuple(column.symbols[c] for c in np.flatnonzero(counts)))
+        return Coding(
+            name,
+            symbols=tuple(column.symbols[c] for c in np.flatnonzero(counts)),
+            ranked=column.ranked,
+        )
     by = column.by or default
     if by.method == "mdl":
         cuts = mdl_cuts(column.values, examples.classes)
@@ -93,6 +111,8 @@ def fit_coding(examples: TrainingSet, name: str, default: Cutting) -> Coding:
         cuts = _step_cuts(name, column.values, by.numbers[0])
     else:
         cuts = np.array(by.numbers)
+    if column.unit == DATE and by.method in ("mdl", "quantiles"):
+        cuts = on_calendar(cuts, column.values)
     return Coding(name, column.unit, None, tuple(cuts.tolist()), by.method == "steps")
 
 

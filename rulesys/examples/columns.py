@@ -22,12 +22,16 @@ class Cutting:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, or positions in `symbols`; NaN is missing. A row may hold several numbers."""
+    """Numbers, or positions in `symbols`; NaN is missing. A row may hold several numbers.
+
+    `ranked` symbols run from low to high.
+    """
 
     values: Array
     unit: str = ""
     symbols: tuple[str, ...] | None = None
     by: Cutting | None = None
+    ranked: bool = False
 
     @staticmethod
     def of_texts(texts: Sequence[str | None]) -> "Column":
@@ -35,6 +39,14 @@ class Column:
         codes: dict[str | None, float] = {None: np.nan}
         codes.update({symbol: code for code, symbol in enumerate(symbols)})
         return Column(np.array([codes[text] for text in texts], np.float32), symbols=symbols)
+
+    def in_order(self, symbols: Sequence[str]) -> "Column":
+        """The same symbols, ranked as they are listed."""
+        own = set(self.symbols or ())
+        listed = tuple(dict.fromkeys([*(s for s in symbols if s in own), *(self.symbols or ())]))
+        codes = self.codes(listed)
+        values = np.where(codes < 0, np.nan, codes).astype(np.float32)
+        return replace(self, values=values, symbols=listed, ranked=True)
 
     def take(self, rows: Array) -> "Column":
         return replace(self, values=self.values[rows])

@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from rulesys.examples.arrays import Array
+from rulesys.examples.arrays import Array, compact
 from rulesys.kernels import kernel
 
 
 def shortest_between(low: Array, high: Array) -> Array:
     """For each pair, the decimal of fewest digits with low <= it < high, nearest the middle."""
-    low, high = low.astype(np.float32), high.astype(np.float32)
+    low, high = compact(low), compact(high)
+    double = np.float64 in (low.dtype, high.dtype)
     middle = (low.astype(np.float64) + high) / 2
     coarsest = np.floor(np.log10(np.maximum(np.abs(middle), high - low.astype(np.float64)))) + 1
-    exponents = coarsest[:, None] - np.arange(10)
+    exponents = coarsest[:, None] - np.arange(17 if double else 10)
     up, down = 10.0 ** np.maximum(-exponents, 0), 10.0 ** np.maximum(exponents, 0)
     # Halves round down, so that the cut between 3 and 4 is 3.
     tried = np.ceil(middle[:, None] * up / down - 0.5) * down / up + 0.0
     tried = np.column_stack([tried, low])
     with np.errstate(over="ignore"):
-        single = tried.astype(np.float32)
-    fits = (low[:, None] <= single) & (single < high[:, None])
+        held = compact(tried) if double else tried.astype(np.float32)
+    fits = (low[:, None] <= held) & (held < high[:, None])
     return tried[np.arange(len(low)), fits.argmax(axis=1)]
 
 
@@ -40,8 +41,11 @@ def quantile_cuts(values: Array, bins: int) -> Array:
 def mdl_cuts(values: Array, classes: Array, most: int = 254) -> Array:
     """Fayyad and Irani's cuts: split by entropy while the gain pays for describing the split."""
     known = ~np.isnan(values)
+    values, distinct = compact(values[known]), None
+    if values.dtype == np.float64:
+        distinct, values = np.unique(values, return_inverse=True)
     # Sorting value and class as one integer is several times quicker than an argsort.
-    bits = (values[known].astype(np.float32) + np.float32(0)).view(np.int32)
+    bits = (values.astype(np.float32) + np.float32(0)).view(np.int32)
     keys = np.sort(_monotone(bits).astype(np.int64) << 32 | classes[known])
     ordered = _monotone((keys >> 32).astype(np.int32)).view(np.float32)
     if len(ordered) < 2:
@@ -49,6 +53,7 @@ def mdl_cuts(values: Array, classes: Array, most: int = 254) -> Array:
     sizes = np.arange(len(ordered) + 1.0)
     n_log_n = sizes * np.log2(np.maximum(sizes, 1))
     at = np.sort(_mdl_splits(ordered, keys.astype(np.int32), classes.max() + 1, n_log_n, most))
+    ordered = ordered if distinct is None else distinct[ordered.astype(int)]
     return shortest_between(ordered[at - 1], ordered[at])
 
 

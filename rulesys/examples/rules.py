@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, require
+from rulesys.examples.arrays import Array, require, rounded
 from rulesys.examples.columns import Column
 
 Relation = Literal["<", "<=", ">", ">=", "=", "!=", "in", "not in", "missing", "not missing"]
@@ -73,7 +73,7 @@ class Condition:
             value = symbols.index(self.value) if self.value in symbols else -1.0
         else:
             value = self.value
-        result = COMPARE[self.relation](column.values, np.float32(value))
+        result = COMPARE[self.relation](column.values, rounded(value))
         return result & ~np.isnan(column.values) if self.relation == "!=" else result
 
     def negated(self) -> "Condition":
@@ -86,7 +86,7 @@ class Condition:
         if self.relation not in COMPARE or other.relation not in COMPARE:
             return self == other
         mine, theirs = (
-            c.value if c.threshold is None else np.float32(c.threshold) for c in (self, other)
+            c.value if c.threshold is None else rounded(c.threshold) for c in (self, other)
         )
         if self.relation == "=":
             return bool(COMPARE[other.relation](mine, theirs))

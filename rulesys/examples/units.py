@@ -2,8 +2,12 @@
 
 import re
 from collections import Counter
+from typing import Any
 
 import numpy as np
+
+from rulesys.examples.arrays import LARGE
+from rulesys.examples.dates import DATE, date_text
 
 _SCALED = {"kHz": ("Hz", 1000.0), "s": ("ms", 1000.0)}
 
@@ -39,13 +43,16 @@ def quantity(value: float, unit: str = "", digits: int | None = None) -> str:
     """A number with its unit. Without `digits`, the shortest text that reads back the same."""
     if np.isnan(value):
         return "missing"
-    single = np.float32(value) + np.float32(0)
-    if single == 0 or 1e-5 <= abs(single) < 1e12:
-        whole = len(str(int(abs(single))))
+    if unit == DATE:
+        return date_text(value)
+    large = abs(value) >= LARGE and not isinstance(value, np.float32)
+    held: Any = np.float64(value) if large else np.float32(value) + np.float32(0)
+    if held == 0 or 1e-5 <= abs(held) < 1e12:
+        whole = len(str(int(abs(held))))
         precision = None if digits is None else max(digits, whole)
-        text = np.format_float_positional(single, precision, fractional=False, trim="-")
+        text = np.format_float_positional(held, precision, fractional=False, trim="-")
     else:
-        text = np.format_float_scientific(single, digits and digits - 1, trim="-")
+        text = np.format_float_scientific(held, digits and digits - 1, trim="-")
     return f"{text}{unit}" if unit in ("", "%") else f"{text} {unit}"
 
 

@@ -13,6 +13,7 @@ from rulesys.examples.splits import Fold
 from rulesys.experiment.ablation import ablations, reduced_plans
 from rulesys.experiment.context_alone import context_alone, context_plans
 from rulesys.experiment.cues import cues_of
+from rulesys.experiment.economy import recurrence
 from rulesys.experiment.folds import divide, names_speaker
 from rulesys.experiment.preparation import Experiment, prepare
 from rulesys.experiment.scoring import Scorer, report_of
@@ -82,7 +83,11 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
                 result = replace(
                     result, cues=cues_of(experiment, measured, rows, plan, chosen, folds)
                 )
-            results.append(result)
+            fired = [trial.firings for trial in trials[name][result.learner]]
+            counts = (
+                recurrence(refit.firings, fired, targets.names) if result.cross_validated else {}
+            )
+            results.append(replace(result, recurrence=counts))
     gap = _pitch_gap(experiment, workers)
     models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}
     report = report_of(spec.name, dataset, targets, results, subsets)

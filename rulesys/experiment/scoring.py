@@ -162,7 +162,18 @@ class Scorer:
             chosen=_chosen(trials),
             descriptors=max(trial.descriptors for trial in trials),
             score_by_cues=self._by_cues(trials),
+            score_by_rules=self._by_rules(trials),
         )
+
+    def _by_rules(self, trials: Sequence[Trial]) -> dict[int, float]:
+        """At each size below the largest fold's."""
+        most = max(trial.rules or 0 for trial in trials)
+        right = {
+            size: np.concatenate([trial.by_rules[size] for trial in trials]) == self.truth
+            for size in trials[0].by_rules
+            if size < most and all(trial.by_rules for trial in trials)
+        }
+        return {size: round(self._score(own, self.balanced), 6) for size, own in right.items()}
 
     def _by_cues(self, trials: Sequence[Trial]) -> dict[int, float]:
         """Up to the most that any fold selected. A fold with fewer uses all that it has."""

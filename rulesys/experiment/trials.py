@@ -11,6 +11,7 @@ from rulesys.dataset.targets import Targets, training_labels
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.splits import Fold
 from rulesys.examples.table import Examples
+from rulesys.experiment.economy import Firings, firings_of, with_fewer_rules
 from rulesys.learners.discriminant import nested_choices
 from rulesys.learners.selection import SAMPLE
 from rulesys.model.classifier import Classifier, Fitted
@@ -28,7 +29,8 @@ _CUE_COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 class Trial:
     """A fold's outcome. A refit on all the examples has no test rows, and keeps its model.
 
-    `by_cues` has the classes that a linear discriminant chose from the first few `selected`.
+    `by_cues` has the classes that a linear discriminant chose from the first few `selected`,
+    and `by_rules` those that the model chose with fewer rules.
     """
 
     chosen: Array
@@ -42,6 +44,8 @@ class Trial:
     descriptors: int = 0
     selected: tuple[str, ...] = ()
     by_cues: dict[int, Array] = field(default_factory=dict)
+    by_rules: dict[int, Array] = field(default_factory=dict)
+    firings: Firings | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +94,21 @@ def _run_trial(fold: tuple[FoldData, Array], plan: Plan) -> Trial:
     (data, test), started = fold, time.perf_counter()
     classifier = data.fit(plan)
     if not len(test):
-        return Trial(np.empty(0), np.empty(0), fitted=classifier.fitted)
+        return Trial(
+            np.empty(0),
+            np.empty(0),
+            fitted=classifier.fitted,
+            firings=firings_of(data, classifier, test),
+        )
     middle = time.perf_counter()
     scores, chosen = classifier.label(data.measured, test)
     trial = trial_of(classifier, scores, chosen, middle - started, time.perf_counter() - middle)
-    return replace(trial, by_cues=_by_cues(data, classifier.plan, test))
+    return replace(
+        trial,
+        by_cues=_by_cues(data, classifier.plan, test),
+        by_rules=with_fewer_rules(data, classifier, test),
+        firings=firings_of(data, classifier, test),
+    )
 
 
 def _by_cues(data: FoldData, plan: Plan, test: Array) -> dict[int, Array]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rulesys.errors import Place, RulesysError, nearest, suggest
 from rulesys.examples import units
+from rulesys.examples.dates import DATE, read_date
 from rulesys.language import calls, operators, placing
 from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant, walk
 from rulesys.language.parser import Source, Syntax, parse
@@ -73,6 +74,11 @@ class Checker:
     def _number(self, syntax: Syntax, digits: Syntax, unit: Syntax | None) -> Node:
         value, standard = units.standard(float(digits.text), unit.text if unit else "")
         return operators.number(value, Type("number", standard), syntax.place)
+
+    def _date(self, syntax: Syntax, token: Syntax) -> Node:
+        if (value := read_date(token.text)) is None:
+            raise RulesysError("there is no such date", syntax.place, "Write it as 2021-06-30.")
+        return operators.number(value, Type("number", DATE), syntax.place)
 
     def _text(self, syntax: Syntax, token: Syntax) -> Node:
         return operators.text(token.text, syntax.place)

@@ -27,6 +27,7 @@ class Type:
     or names the built-in that computes it.
     `instant` is 1 for a time within the recording and 0 for a length of time. It follows
     arithmetic, so `start + end` has 2 and half of that is a time again; NaN is neither.
+    `ranked` symbols run from low to high.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Type:
     item_axes: tuple[int, ...] = ()
     series: bool = False
     instant: float = 0
+    ranked: bool = False
 
     def __str__(self) -> str:
         if self.series:

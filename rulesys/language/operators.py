@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rulesys.errors import Place, RulesysError, suggest
 from rulesys.examples import columns, units
+from rulesys.examples.dates import DATE
 from rulesys.language.graph import NUMBER, TRUTH, Node, Type, constant
 
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -98,7 +99,9 @@ def shared_instant(kinds: list[Type]) -> float:
 
 def arithmetic(sign: str, left: Node, right: Node, place: Place) -> Node:
     doing = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}[sign]
-    if sign in "+-":
+    if DATE in (left.type.unit, right.type.unit):
+        kind = Type("number", _date_unit(sign, left.type.unit, right.type.unit, place))
+    elif sign in "+-":
         left, right = same_unit(left, right, place, doing)
         instant = ARITHMETIC[sign](left.type.instant, right.type.instant)
         kind = Type("number", left.type.unit or right.type.unit, instant=instant)
@@ -116,6 +119,15 @@ def arithmetic(sign: str, left: Node, right: Node, place: Place) -> Node:
     if left.value is None or right.value is None:
         return Node(sign, kind, (left, right), place=place)
     return number(ARITHMETIC[sign](left.value, right.value), kind, place)
+
+
+def _date_unit(sign: str, left: str, right: str, place: Place) -> str:
+    if (sign, left, right) == ("-", DATE, DATE):
+        return "ms"
+    if sign in "+-" and (left, right) == (DATE, "ms"):
+        return DATE
+    remedy = "Subtract another date from it, or add a length of time: (day - 2021-06-01) / 86400 s"
+    raise RulesysError("this cannot be done with a date", place, remedy)
 
 
 def _scaled_instant(sign: str, left: Node, right: Node) -> float:

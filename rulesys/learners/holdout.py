@@ -8,6 +8,9 @@ from rulesys.examples.table import TrainingSet
 
 FEWEST_TO_HOLD_OUT = 40
 MANY_EXAMPLES = 4000
+# For rules in a balanced run, a class counts as its share to minus this power. At 1 the rare
+# classes get most of the rules, and their few examples decide too much.
+BALANCING = 0.5
 
 
 def inner_folds(examples: TrainingSet) -> list[Fold]:

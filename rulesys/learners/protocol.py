@@ -63,6 +63,10 @@ class Model(ABC):
         """The rules whose weights add up to the scores, if that is how the model works."""
         return None
 
+    def reduced(self, examples: TrainingSet, sizes: Sequence[int]) -> "dict[int, Model]":
+        """For each size, the model with at most so many rules, refitted on its training rows."""
+        return {}
+
     def as_graph(self) -> Graph | None:
         """How the descriptors depend on each other, if the model says."""
         return None

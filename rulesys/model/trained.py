@@ -11,7 +11,8 @@ from rulesys.dataset.profile import DataProfile
 from rulesys.dataset.rows import Dataset
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.examples.columns import Column
-from rulesys.language.graph import walk
+from rulesys.examples.dates import DATE
+from rulesys.language.graph import Type, walk
 from rulesys.language.parser import Source
 from rulesys.model.classifier import Classifier, Fitted
 from rulesys.model.plans import Planner
@@ -63,7 +64,7 @@ def trained_model(
     profile = DataProfile(
         data=_without_paths(dataset.data),
         selection=replace(dataset.selection, where=where and _unplaced(where)),
-        fields={name: planner.scope.fields[name].kind for node in nodes for name in node.fields},
+        fields={name: _kind(planner.scope.fields[name]) for node in nodes for name in node.fields},
         depth=recordings[0].name.count("/") + 1 if recordings else 0,
         vowels_only=dataset.vowels_only,
         relative=bool(plan.normalisation.relatives),
@@ -136,6 +137,10 @@ def bind(trained: TrainedModel, dataset: Dataset) -> BoundModel:
     return BoundModel(trained, classifier, dataset)
 
 
+def _kind(field: Type) -> str:
+    return "date" if field.unit == DATE else field.kind
+
+
 def _needed_fields(classifier: Classifier, dataset: Dataset) -> list[str]:
     """Refuse input without a field or tier that the model reads, and name the tiers in a note."""
     corpus = dataset.corpus
@@ -197,7 +202,7 @@ def _fields_for(trained: TrainedModel, corpus: Corpus) -> dict[str, Column]:
     fields = {
         name: Column(
             blank,
-            "ms" * name.endswith((".start", ".end", ".duration")),
+            DATE if kind == "date" else "ms" * name.endswith((".start", ".end", ".duration")),
             () if kind == "symbol" else None,
         )
         for name, kind in trained.profile.fields.items()

@@ -71,4 +71,4 @@ def _column_or_span(descriptor: Descriptor, values: Measured) -> Column | Series
 def column_of(descriptor: Descriptor, values: Array) -> Column:
     node = descriptor.node
     symbols = symbols_of(node) if node.type.kind in ("symbol", "truth") else None
-    return Column(values, node.type.unit, symbols, descriptor.by)
+    return Column(values, node.type.unit, symbols, descriptor.by, node.type.ranked)

@@ -127,7 +127,7 @@ class ModelRecord(Record):
     examples: SelectionRecord
     descriptors: dict[str, SourceRecord]
     builtins: dict[str, BuiltinRecord]
-    fields: dict[str, Literal["number", "symbol"]]
+    fields: dict[str, Literal["number", "symbol", "date"]]
     symbols: dict[str, tuple[str, ...]]
     depth: Annotated[int, Interval(ge=0)]
     vowels_only: bool

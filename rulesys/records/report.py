@@ -52,6 +52,8 @@ class ResultRecord(Record):
     descriptors: int | None
     cues: list[CueRecord]
     score_by_cues: dict[int, float]
+    score_by_rules: dict[int, float]
+    recurrence: dict[str, int]
 
 
 class BaselineRecord(Record):

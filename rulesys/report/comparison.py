@@ -10,6 +10,7 @@ from rulesys.evaluation.metrics import worst_confusions
 from rulesys.evaluation.results import Report, Result, Subset
 from rulesys.report.console import heading, percent, table, text
 from rulesys.report.cues import cues_view
+from rulesys.report.economy import economy_view
 
 MOST_CLASSES = 14
 MOST_CUES = 6
@@ -70,6 +71,11 @@ def report_view(report: Report, with_labels: bool = False) -> Iterator[Renderabl
         yield from _within(ranked[0], subset)
         if chooser := next((result for result in ranked if result.cues), None):
             yield from cues_view(chooser, subset)
+        ruled = next(
+            (result for result in ranked if result.recurrence or result.score_by_rules), None
+        )
+        if ruled and len(report.subsets) == 1:
+            yield from economy_view(ruled, subset)
         yield from _questions(ranked, subset)
     for headers, rows in grids(report):
         yield heading("Scores over the grid")

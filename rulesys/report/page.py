@@ -13,6 +13,7 @@ from rulesys.model.exports import rule_set
 from rulesys.model.wording import class_words
 from rulesys.report import comparison, figures, illustrations
 from rulesys.report.console import percent
+from rulesys.report.economy import size_table
 
 RULES_A_CLASS = 40
 MOST_CLASSES = 60
@@ -30,6 +31,7 @@ def page(reports: Sequence[Report], outcome: Outcome | None = None) -> str:
         "percent": percent,
         "premise": printer.premise,
         "class_words": class_words,
+        "rule": printer.rule,
     }
     parts = [
         {
@@ -52,6 +54,8 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
         "name": name,
         "subset": subset,
         "ranked": ranked,
+        "recurrence": {r.learner: r.recurrence for r in ranked},
+        "by_rules": {r.learner: size_table(r, subset) for r in ranked if r.score_by_rules},
         "table": comparison.ranking(ranked, subset),
         "footnotes": comparison.footnotes(report, name),
         "intervals": figures.intervals(ranked, subset.balanced),

@@ -29,6 +29,7 @@ def every_learner(rule_file, **shared):
         "tan": {"type": "bayes", "structure": "tan-cmi", "nodes": "discrete"},
         "omi": {"type": "bayes", "structure": "tan-omi", "parameters": "cl", "bins": 4},
         "gauss": {"type": "bayes", "structure": "full", "nodes": "gaussian"},
+        "network": {"type": "bayes"},
         "euclid": {"type": "neighbours", "references": 50},
     }
     assert {each["type"] for each in learners.values()} == set(LEARNERS) - {"sklearn"}

@@ -69,7 +69,9 @@ def test_weights_reach_the_least_loss_and_know_its_curvature(table):
 
     found = np.array([term.weight for term in (*terms, *fit.starts)])
     assert found[:3] == pytest.approx(minimize(loss, np.zeros(6)).x[:3], abs=1e-3)
-    assert fit.worth(terms[1], False) == pytest.approx(loss(found * (np.arange(6) != 1)) - loss(found))
+    assert fit.worth(terms[1], False) == pytest.approx(
+        loss(found * (np.arange(6) != 1)) - loss(found)
+    )
     steps = 1e-3 * np.eye(6)
     second = [
         [

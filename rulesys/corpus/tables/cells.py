@@ -8,7 +8,9 @@ import numpy as np
 
 from rulesys.corpus.tables.sheets import Sheet
 from rulesys.errors import RulesysError
+from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
+from rulesys.examples.dates import DATE, read_dates
 
 MISSING_NUMBERS = {"", "?", "na", "nan", "n/a", "#n/a", "null", "--undefined--", "#div/0!", "."}
 # How many of a column's values first vote on the decimal sign, unless it has commas.
@@ -33,10 +35,11 @@ def typed(
     *,
     text: Collection[str] = (),
     numbers: Collection[str] = (),
+    dates: Collection[str] = (),
     missing: Collection[str] = (),
     decimal: str | None = None,
 ) -> dict[str, Column]:
-    """Each column as numbers or as text, by its cells unless `text` or `numbers` names it."""
+    """Each column as numbers, dates or text: by its cells, unless one of the lists names it."""
     distinct = {name: set(cells) for name, cells in sheet.cells.items()}
     open_columns = [
         name for name in distinct if name in numbers or name not in {*text, *sheet.text}
@@ -47,14 +50,39 @@ def typed(
     for name, cells in sheet.cells.items():
         blank = {"", *missing} if name in text else {"", "?", *missing}
         values = None
+        if (
+            name not in text
+            and name not in numbers
+            and (column := _dates(sheet, name, distinct[name] - blank, name in dates)) is not None
+        ):
+            columns[name] = Column(column, DATE)
+            continue
         if name in open_columns:
             values = _numbers(sheet, name, distinct[name] - blank, decimal, name in numbers)
         if values is None:
             columns[name] = Column.of_texts([None if cell in blank else cell for cell in cells])
+            if name in sheet.orders:
+                columns[name] = columns[name].in_order(sheet.orders[name])
         else:
             column = np.array([values.get(cell, np.nan) for cell in cells])
             columns[name] = Column(np.where(np.isin(column, markers), np.nan, column))
     return columns
+
+
+def _dates(sheet: Sheet, name: str, cells: set[str], required: bool) -> Array | None:
+    """None for a column that is not of dates."""
+    values = read_dates(cells)
+    stray = {cell for cell in cells - set(values) if cell.lower() not in MISSING_NUMBERS}
+    if not required and len(values) <= (max(5, 3 * len(stray)) if stray else 0):
+        return None
+    if stray:
+        row = _first(sheet.cells[name], stray)
+        message = f'"{sheet.cells[name][row]}" is not a date, unlike the rest of column "{name}"'
+        remedy = (
+            "Write it as 2021-06-30, add it to data.missing, or list the column under data.text."
+        )
+        raise RulesysError(message, sheet.place(row), remedy)
+    return np.array([values.get(cell, np.nan) for cell in sheet.cells[name]])
 
 
 def _decimal_sign(sheet: Sheet, distinct: dict[str, set[str]]) -> str:

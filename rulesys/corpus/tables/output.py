@@ -10,6 +10,7 @@ import numpy as np
 
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
+from rulesys.examples.dates import DATE, date_text
 
 _FORMULA = r"'*[-=+@\t\r]"
 _BLOCK = 20_000
@@ -43,18 +44,26 @@ def write_csv(file: TextIO, columns: Mapping[str, Column], separator: str = ",")
     words = {n: np.array([*map(guarded, c.symbols or ()), ""], object) for n, c in columns.items()}
     for first in range(0, len(next(iter(columns.values())).values), _BLOCK):
         block = {
-            name: Column(c.values[first : first + _BLOCK], symbols=c.symbols)
+            name: Column(c.values[first : first + _BLOCK], c.unit, c.symbols)
             for name, c in columns.items()
         }
         cells = [
-            _numerals(c.values) if c.symbols is None else words[n][c.codes()]
+            _numerals(c.values, c.unit) if c.symbols is None else words[n][c.codes()]
             for n, c in block.items()
         ]
         writer.writerows(zip(*cells, strict=True))
 
 
-def _numerals(values: Array) -> Iterable[str]:
-    form = "{:.9g}" if values.dtype == np.float32 else "{:.12g}"
+def _numerals(values: Array, unit: str) -> Iterable[str]:
+    if unit == DATE:
+        return [date_text(value) if value == value else "" for value in values.tolist()]
+    form = (
+        "{:.9g}"
+        if values.dtype == np.float32
+        else "{:.15g}"
+        if (np.abs(values) >= 1e12).any()
+        else "{:.12g}"
+    )
     return [form.format(value) if value == value else "" for value in values.tolist()]
 
 
@@ -62,7 +71,8 @@ def _arrow(column: Column) -> Any:
     import pyarrow
 
     if column.symbols is None:
-        return pyarrow.array(column.values, from_pandas=True)
+        values = column.values.astype("datetime64[ms]") if column.unit == DATE else column.values
+        return pyarrow.array(values, from_pandas=True)
     codes = column.codes()
     symbols = pyarrow.array(column.symbols, pyarrow.string())
     return pyarrow.DictionaryArray.from_arrays(codes, symbols, mask=codes < 0)

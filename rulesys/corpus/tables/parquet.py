@@ -25,4 +25,11 @@ def read(path: Path, sheet: str | None) -> Sheet:
         if not name.startswith("__index_level_")
     }
     text = frozenset(tidy(f.name) for f in table.schema if pyarrow.types.is_dictionary(f.type))
-    return Sheet(path, dict(cells), range(1, table.num_rows + 1), text)
+    orders = {
+        tidy(f.name): [
+            tidy(str(v)) for part in table[f.name].chunks for v in part.dictionary.to_pylist()
+        ]
+        for f in table.schema
+        if pyarrow.types.is_dictionary(f.type) and f.type.ordered
+    }
+    return Sheet(path, dict(cells), range(1, table.num_rows + 1), text, orders=orders)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulesys.corpus.annotations.tiers import tidy
@@ -32,6 +32,7 @@ class Sheet:
 
     `decimal` is the sign to assume when the cells leave it open, if the format suggests one.
     `target` is the column that the format itself marks as the class.
+    `orders` lists, from low to high, the categories of each column that it declares to be ordered.
     """
 
     path: Path
@@ -40,6 +41,7 @@ class Sheet:
     text: frozenset[str] = frozenset()
     decimal: str | None = "."
     target: str | None = None
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def place(self, row: int) -> Place:
         return Place(str(self.path), self.lines[row])

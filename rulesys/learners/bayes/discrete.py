@@ -105,7 +105,7 @@ class DiscreteTree:
     @cached_property
     def _prior(self) -> Prior:
         sizes = [coding.size for coding in self.codings]
-        return Prior(sizes, self.parents, [coding.symbols is None for coding in self.codings])
+        return Prior(sizes, self.parents, [coding.ordered for coding in self.codings])
 
     def _objective(self, tables: Tables, log_prior: Array, examples: TrainingSet) -> Objective:
         codes = encode(self.codings, examples)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rulesys.errors import counted
+from rulesys.examples.dates import DATE
 from rulesys.examples.units import quantity
 from rulesys.learners.outline import Bar, Outline
 
@@ -48,10 +49,11 @@ def outline(network: "Network", classes: Sequence[str], only: str | None, whole:
 def _cuts(network: "Network", everything: bool) -> dict[str, str]:
     details = {}
     for coding in (node.coding for node in network.nodes):
-        cuts = list(coding.symbols or map(quantity, coding.cuts))
+        inner, outer = (DATE, "") if coding.unit == DATE else ("", coding.unit)
+        cuts = list(coding.symbols or (quantity(cut, inner) for cut in coding.cuts))
         if len(cuts) > MOST_CUTS and not everything:
             cuts[2:-2] = [f"({len(cuts) - 4} more)"]
-        details[coding.descriptor] = f"{' | '.join(cuts)} {coding.unit}"
+        details[coding.descriptor] = f"{' | '.join(cuts)} {outer}"
     return details
 
 

@@ -23,7 +23,7 @@ def _basis(size: int, ordered: bool, shared: float) -> Array:
 
     `shared` is the variance of a change common to all the values.
     """
-    if not ordered and size > _LARGEST_DENSE:
+    if size > _LARGEST_DENSE:
         return _ALONE
     gaps = np.subtract.outer(np.arange(size), np.arange(size)) / (REACH * size)
     own = np.exp(-(gaps**2) / 2) + ROUGHNESS * np.eye(size) if ordered else np.eye(size)

@@ -19,21 +19,18 @@ from rulesys.learners.charade.boosting.fitting import (
     Fitting,
     candidate_codings,
 )
-from rulesys.learners.charade.boosting.growing import Size
+from rulesys.learners.charade.boosting.pruning import Size
 from rulesys.learners.charade.boosting.search import CodedRows, Search
 from rulesys.learners.charade.exhaustive.counting import counted_rules
 from rulesys.learners.charade.exhaustive.implications import implications
 from rulesys.learners.charade.exhaustive.lattice import Bounds
 from rulesys.learners.charade.ruleset import RuleSet, with_support
-from rulesys.learners.holdout import class_factors
+from rulesys.learners.holdout import BALANCING, class_factors
 from rulesys.learners.protocol import Count
 from rulesys.learners.screening import screened
 
 WEIGHTED_RULES = 60
 COUNTED_RULES = 200_000
-# In a balanced run, a class counts as its share to minus this power. At 1 the rare classes get
-# most rules, and their few examples decide too much.
-BALANCING = 0.5
 # With more descriptors than this and than examples, chance offers better conditions than real
 # cues do, so the descriptors are screened first. That loses cues that only work together.
 WIDE = 100
@@ -94,7 +91,7 @@ class Charade:
         first = SMOOTHED if fitting.copies.smoothed else PLAIN
         first, *cautions = (replace(c, ridge=self.ridge or c.ridge) for c in (first, *CAUTIONS))
         most = self.max_rules or WEIGHTED_RULES
-        size = Size(most, self.max_conditions or most * self.max_length)
+        size = Size(most, self.max_conditions or np.inf)
         final = fitting.grower(first)
         if self.stop_early and not fitting.copies.smoothed:
             certain = final.add_while_certain(size)

@@ -11,6 +11,8 @@ from rulesys.examples.arrays import Array, require
 from rulesys.examples.rules import Condition, Implication, Origin, Rule, RuleSystem
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.charade.bitsets import firings
+from rulesys.learners.charade.refitting import Refit
+from rulesys.learners.holdout import BALANCING
 from rulesys.learners.protocol import IMPOSSIBLE, Evidence, Model
 from rulesys.records.base import Document
 from rulesys.records.learned import ConditionRecord, RuleRecord, RuleSetRecord
@@ -18,6 +20,9 @@ from rulesys.records.learned import ConditionRecord, RuleRecord, RuleSetRecord
 # So many rules of each class keep their examples; counted rules run to thousands.
 ILLUSTRATED = 100
 _BLOCK_ROWS = 65_536
+# Cutting a model down is for the report only, so it is kept to a small part of the fit's time.
+_MOST_REDUCED = 200
+_REDUCING_ROWS = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +69,18 @@ class RuleSet(RuleSystem, Model):
 
     def as_rules(self) -> RuleSystem:
         return self
+
+    def reduced(self, examples: TrainingSet, sizes: Sequence[int]) -> dict[int, Model]:
+        rules = self.conditional
+        if not self.weighted or len(rules) > _MOST_REDUCED:
+            return {}
+        smaller = sorted((size for size in sizes if size < len(rules)), reverse=True)
+        refit = Refit(rules, examples.sample(_REDUCING_ROWS), BALANCING * examples.balanced)
+        models = {
+            size: RuleSet(own, True)
+            for size, own in zip(smaller, refit.fewer(smaller), strict=True)
+        }
+        return {size: models.get(size, self) for size in sizes}
 
     def to_record(self) -> Document:
         return RuleSetRecord.of(self).model_dump(mode="json")

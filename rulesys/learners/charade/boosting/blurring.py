@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, softmax
+from rulesys.examples.arrays import Array, compact, softmax
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.bayes.shrinkage import best_shrinkage, log_densities
 from rulesys.learners.holdout import inner_folds
@@ -56,7 +56,7 @@ def blurred(examples: TrainingSet, blur: float, factors: Array, rng: np.random.G
         own = np.flatnonzero(classes == class_index)
         drawn[own] += blur * rng.standard_normal((len(own), len(numbers))) @ factor.T
     columns = {name: examples.column(name).take(rows) for name in examples.columns}
-    for name, column in zip(numbers, drawn.T.astype(np.float32), strict=True):
+    for name, column in zip(numbers, map(compact, drawn.T), strict=True):
         columns[name] = replace(columns[name], values=column)
     targets, smoothed = np.tile(plain.targets, count), len(numbers) == len(columns)
     if smoothed:

@@ -9,11 +9,13 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.coding import Coding, fit_codings
 from rulesys.examples.columns import Cutting
 from rulesys.examples.cuts import mdl_cuts
+from rulesys.examples.dates import DATE, on_calendar
 from rulesys.examples.rules import Rule
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.charade.boosting.blurring import Copies
-from rulesys.learners.charade.boosting.growing import RuleGrower, Size
+from rulesys.learners.charade.boosting.growing import RuleGrower
 from rulesys.learners.charade.boosting.literals import conditions
+from rulesys.learners.charade.boosting.pruning import Size
 from rulesys.learners.charade.boosting.search import Caution, Search
 from rulesys.learners.charade.boosting.sizing import Setting, best_setting
 from rulesys.learners.charade.boosting.weights import Fit
@@ -37,6 +39,7 @@ def candidate_codings(examples: TrainingSet) -> list[Coding]:
         if column.symbols is not None or column.by:
             return coding
         exact = mdl_cuts(column.values, examples.classes, EXACT_CUTS)
+        exact = on_calendar(exact, column.values) if column.unit == DATE else exact
         return replace(coding, cuts=tuple(sorted({*coding.cuts, *exact.tolist()})))
 
     return [with_exact_cuts(coding) for coding in fit_codings(examples, CANDIDATE_CUTS)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rulesys.examples.arrays import Array
-from rulesys.learners.charade.boosting.literals import Premise, length
+from rulesys.learners.charade.boosting.literals import Premise
+from rulesys.learners.charade.boosting.pruning import Size, prune
 from rulesys.learners.charade.boosting.search import CLASS_PRICE, Gradients, Search
 from rulesys.learners.charade.boosting.weights import Fit, Term
 
@@ -21,20 +22,6 @@ GOOD_ENOUGH = 0.5
 EXACT_RIDGE = 0.05
 # A rule is broad if it fires on more than this share of the rows. Less is slower, and more exact.
 BROAD = 0.25
-
-
-@dataclass(frozen=True)
-class Size:
-    """The most rules, and the most conditions in all of them."""
-
-    rules: int
-    conditions: int
-
-    def is_exceeded(self, terms: Sequence[Term]) -> bool:
-        return len(terms) > self.rules or sum(length(t.premise) for t in terms) > self.conditions
-
-    def with_spare(self) -> "Size":
-        return Size(*(most + max(2, most // 4) for most in (self.rules, self.conditions)))
 
 
 @dataclass
@@ -57,7 +44,7 @@ class RuleGrower:
         while len(self.terms) < size.rules and conditions < size.conditions:
             if not (term := next(self._growing, None)):
                 break
-            conditions += length(term.premise)
+            conditions += term.length
 
     def improve(self, size: Size, effort: int) -> None:
         """Each round of `effort` adds spare rules, and keeps the best of the old and the new."""
@@ -73,7 +60,7 @@ class RuleGrower:
         self.fit.settle(self.terms, 10)
 
     def count_conditions(self) -> int:
-        return sum(length(term.premise) for term in self.terms)
+        return sum(term.length for term in self.terms)
 
     def certain(self) -> list[Term]:
         """The rules that gain more than picking their conditions out of all could by chance."""
@@ -81,7 +68,8 @@ class RuleGrower:
         return [
             term
             for term in self.terms
-            if self.fit.worth(term) > nats * len(term.premise) + self.search.listing_cost(term.premise)
+            if self.fit.worth(term)
+            > nats * len(term.premise) + self.search.listing_cost(term.premise)
         ]
 
     def keep_exact_logic(self) -> None:
@@ -229,37 +217,9 @@ class RuleGrower:
         return old
 
     def _prune(self, size: Size) -> None:
-        """Drop the weakest rules: those over the limit, and those not worth their conditions."""
-        while self.terms and (weakest := self._weakest(size)):
-            for term in weakest:
-                self.fit.move(term, 0.0)
-                self.terms.remove(term)
-            self.fit.settle(self.terms, 3)
-
-    def _weakest(self, size: Size) -> list[Term]:
-        """A few rules to drop, by what each is worth once the others have made up for it.
-
-        That is Hassibi and Stork's saliency, scaled to the exact worth of each rule on its own.
-        """
-        terms, count = self.terms, len(self.terms)
-        curvature = self.fit.curvature(terms)
-        inverse, weights = (
-            np.linalg.inv(curvature)[:count, :count],
-            np.array([t.weight for t in terms]),
-        )
-        alone = np.maximum(weights, 1e-9) ** 2 * curvature.diagonal()[:count]
-        scales = np.array([self.fit.worth(term, False) for term in terms]) / alone
-        lists = np.array([self.search.listing_cost(term.premise) for term in terms])
-        kept, dropped = dict(enumerate(terms)), []
-        for _ in range(max(1, count // 8)):
-            worths = (scales * weights**2 / np.maximum(inverse.diagonal(), 1e-12) - lists).tolist()
-            merit, at = min(
-                (self.search.merit(worths[k], t.premise, 0), k) for k, t in kept.items()
+        def merit(worth: float, term: Term) -> float:
+            return self.search.merit(
+                worth - self.search.listing_cost(term.premise), term.premise, 0
             )
-            if merit > 0 and not size.is_exceeded(list(kept.values())):
-                break
-            dropped.append(kept.pop(at))
-            column = inverse[at] / inverse[at, at]
-            weights -= weights[at] * column
-            inverse -= np.outer(column, inverse[at])
-        return dropped
+
+        prune(self.fit, self.terms, size, merit)

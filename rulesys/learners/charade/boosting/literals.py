@@ -58,7 +58,17 @@ def listing_cost(literal: Literal, size: int) -> float:
 
 
 def conditions(premise: Premise, codings: Sequence[Coding]) -> tuple[Condition, ...]:
-    return tuple(_condition(literal, codings[literal[0]]) for literal in premise)
+    ranked: dict[int, Array] = {}
+    found = []
+    for literal in premise:
+        at, coding = literal[0], codings[literal[0]]
+        if coding.ranked and literal[1] in (ABOVE, BELOW):
+            ranked[at] = codes_meeting(literal, coding.size) & ranked.get(at, True)
+        else:
+            found.append(literal)
+    # Bounds on ranked symbols are written as the symbols between them.
+    found += [(at, AMONG, tuple(np.flatnonzero(meets).tolist())) for at, meets in ranked.items()]
+    return tuple(_condition(literal, codings[literal[0]]) for literal in sorted(found))
 
 
 def _condition(literal: Literal, coding: Coding) -> Condition:

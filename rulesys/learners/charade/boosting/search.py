@@ -25,7 +25,7 @@ class CodedRows:
         self.offsets = offsets_of([size + 1 for size in self.sizes])
         self.by_descriptor = np.minimum(codes, np.array(self.sizes, codes.dtype)[:, None])
         self.by_row = np.ascontiguousarray(self.by_descriptor.T)
-        ordered, gaps = [c.symbols is None for c in codings], (codes == MISSING).any(axis=1)
+        ordered, gaps = [c.ordered for c in codings], (codes == MISSING).any(axis=1)
         self.traits = np.column_stack([ordered, negatable, gaps]).astype(bool)
         self._meeting: dict[Literal, Array] = {}
 

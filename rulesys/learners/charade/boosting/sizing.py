@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rulesys.examples.arrays import Array
-from rulesys.learners.charade.boosting.growing import RuleGrower, Size
+from rulesys.learners.charade.boosting.growing import RuleGrower
+from rulesys.learners.charade.boosting.pruning import Size
 from rulesys.learners.charade.boosting.search import Caution
 
 # More conditions count as helping only if they remove this share of the held-out loss.

@@ -30,6 +30,11 @@ class Term:
     weight: float = 0.0
     twins: int = 1
 
+    @property
+    def length(self) -> int:
+        """Conditions as they are read. Each part of a premise begins with its descriptor."""
+        return len({part[0] for part in self.premise})
+
 
 class Fit:
     """Keeps exp(score) for every class and row, and each row's total, as weights change.

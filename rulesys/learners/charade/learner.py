@@ -14,13 +14,15 @@ from rulesys.learners.charade import vocabulary
 from rulesys.learners.charade.boosting.blurring import blurred
 from rulesys.learners.charade.boosting.fitting import (
     CAUTIONS,
+    FEW_RULES,
+    FOR_FEW,
     PLAIN,
     SMOOTHED,
     Fitting,
     candidate_codings,
 )
 from rulesys.learners.charade.boosting.pruning import Size
-from rulesys.learners.charade.boosting.search import CodedRows, Search
+from rulesys.learners.charade.boosting.search import Caution, CodedRows, Search
 from rulesys.learners.charade.exhaustive.counting import counted_rules
 from rulesys.learners.charade.exhaustive.implications import implications
 from rulesys.learners.charade.exhaustive.lattice import Bounds
@@ -88,10 +90,8 @@ class Charade:
         if len(examples.columns) > max(WIDE, len(examples)):
             examples = examples.reading(screened(examples, WIDE))
         fitting = self._fitting(examples, negations, ends)
-        first = SMOOTHED if fitting.copies.smoothed else PLAIN
-        first, *cautions = (replace(c, ridge=self.ridge or c.ridge) for c in (first, *CAUTIONS))
-        most = self.max_rules or WEIGHTED_RULES
-        size = Size(most, self.max_conditions or np.inf)
+        size = Size(self.max_rules or WEIGHTED_RULES, self.max_conditions or np.inf)
+        first, *cautions = self._cautions(size, fitting.copies.smoothed)
         final = fitting.grower(first)
         if self.stop_early and not fitting.copies.smoothed:
             certain = final.add_while_certain(size)
@@ -103,6 +103,13 @@ class Charade:
         if self.stop_early:
             final.keep_exact_logic()
         return fitting.rules(final)
+
+    def _cautions(self, size: Size, smoothed: bool) -> list[Caution]:
+        """The one to begin with, then those that inner folds may choose from."""
+        listed = (FOR_FEW, FOR_FEW) if size.rules <= FEW_RULES else (PLAIN, *CAUTIONS)
+        return [
+            replace(c, ridge=self.ridge or c.ridge) for c in ((SMOOTHED,) if smoothed else listed)
+        ]
 
     def _fitting(self, examples: TrainingSet, negations: set[str], ends: set[str]) -> Fitting:
         factors = class_factors(examples, 1.0 if self.balance else BALANCING * examples.balanced)

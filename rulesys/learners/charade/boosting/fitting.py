@@ -27,8 +27,11 @@ EXACT_CUTS = 4
 # For examples that are many, or that are smoothed: there a rule's gain is no accident.
 PLAIN = Caution(ridge=2.0, discount=0.1, toll=0.0)
 SMOOTHED = Caution(ridge=2.0, discount=0.0, toll=0.0)
-# What inner folds choose from: for weak cues that add up, through to exact logic.
-CAUTIONS = (Caution(5.0, 0.15, 5.0), Caution(0.6, 0.1, 0.5))
+# What inner folds choose from: for weak cues that add up, and for exact logic.
+CAUTIONS = (Caution(ridge=5.0, discount=0.15, toll=5.0), Caution(ridge=0.6, discount=0.1, toll=0.5))
+# So few rules are all strong ones, and each has to say as much as it safely can.
+FEW_RULES = 7
+FOR_FEW = Caution(ridge=1.0, discount=0.0, toll=3.5)
 # No more inner folds are used than hold out so many examples. More choose a little more surely.
 ENOUGH_HELD_OUT = 500
 

@@ -10,8 +10,10 @@ from rulesys.examples.rules import Rule, RuleSystem
 from rulesys.experiment.learning import Outcome
 from rulesys.language import printer
 from rulesys.model.exports import rule_set
+from rulesys.model.wording import class_words
 from rulesys.report import comparison, figures, illustrations
 from rulesys.report.console import percent
+from rulesys.report.economy import size_table
 
 RULES_A_CLASS = 40
 MOST_CLASSES = 60
@@ -25,7 +27,12 @@ def page(reports: Sequence[Report], outcome: Outcome | None = None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": percent, "premise": printer.premise}
+    templates.filters |= {
+        "percent": percent,
+        "premise": printer.premise,
+        "class_words": class_words,
+        "rule": printer.rule,
+    }
     parts = [
         {
             "report": report,
@@ -47,6 +54,8 @@ def _subset(report: Report, name: str, outcome: Outcome | None) -> dict[str, Any
         "name": name,
         "subset": subset,
         "ranked": ranked,
+        "recurrence": {r.learner: r.recurrence for r in ranked},
+        "by_rules": {r.learner: size_table(r, subset) for r in ranked if r.score_by_rules},
         "table": comparison.ranking(ranked, subset),
         "footnotes": comparison.footnotes(report, name),
         "intervals": figures.intervals(ranked, subset.balanced),
@@ -83,7 +92,7 @@ def _errors(outcome: Outcome, subset: str, ranked: list[Result]) -> dict[str, An
 
 
 def _strongest(system: RuleSystem) -> list[Rule]:
-    by_class: dict[str, list[Rule]] = {}
+    by_class: dict[tuple[str, ...], list[Rule]] = {}
     for rule in system.rules:
-        by_class.setdefault(rule.conclusion, []).append(rule)
+        by_class.setdefault(rule.classes, []).append(rule)
     return [rule for own in by_class.values() for rule in own[:RULES_A_CLASS]]

@@ -10,7 +10,7 @@ examples:
 descriptors:
   formants: {file: vowels}
 learners:
-  rules: {type: charade, max_length: 3, blur: 0.5, ridge: 0.3}
+  rules: {type: charade, blur: 0.5}
   network: {type: bayes, structure: full, nodes: gaussian}
   nn-csp: {type: neighbours, distance: csp}
 evaluation:

@@ -4,13 +4,25 @@ import sys
 from argparse import ArgumentParser
 from functools import partial
 
-from benchmarks.accuracy import defaults, events, measures, published, quality, unseen, vot
+from benchmarks.accuracy import (
+    defaults,
+    discovery,
+    events,
+    measures,
+    published,
+    quality,
+    unseen,
+    vot,
+)
+from benchmarks.contrasts import DEVELOPED_ON, KEPT_ASIDE
 from benchmarks.runner import run
 
 JOBS = {
     **{s: partial(published.paper_vowels, s) for s in ("paper-vowels", "paper-vowels-gtd")},
     **{s: partial(published.paper_frames, s) for s in ("paper-frames-4", "paper-frames-6")},
     **{s: partial(published.own, s) for s in ("vowels", "frames-4", "frames-6")},
+    "contrasts": partial(discovery.contrasts, DEVELOPED_ON),
+    "new-contrasts": partial(discovery.contrasts, KEPT_ASIDE),
     "tables": published.tables,
     "small-tables": defaults.small_tables,
     "wide-table": defaults.wide_table,

@@ -1,6 +1,6 @@
 """How far Gaussian nodes' covariances lean on the pooled one, and that on its diagonal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,15 +71,33 @@ def _descend(best: Shrunk, judged: Callable[[float], Shrunk], values: Sequence[f
 
 
 def log_densities(values: Array, moments: Moments, pooling: float, shrinkage: float) -> Array:
-    """[rows, classes]. A missing value stands at the overall mean: near enough to choose by."""
-    centre = moments.counts @ moments.means / moments.counts.sum()
+    """[rows, classes], up to a constant for each row. Missing values are integrated out."""
+    centre, missing = moments.counts @ moments.means / moments.counts.sum(), np.isnan(values)
     values, means = np.nan_to_num(values - centre), moments.means - centre
-    if pooling == np.inf:
+    if pooling == np.inf and not missing.any():
         directions = np.linalg.solve(moments.pooled(shrinkage), means.T)
         return values @ directions - (means.T * directions).sum(axis=0) / 2
-    factors = np.linalg.cholesky(moments.covariances(pooling, shrinkage))
-    squares = [
-        (((values - mean) @ inverse.T) ** 2).sum(axis=1)
-        for mean, inverse in zip(means, np.linalg.inv(factors), strict=True)
-    ]
-    return -np.transpose(squares) / 2 - np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    covariances, gaps = moments.covariances(pooling, shrinkage), list(_gaps(missing))
+    densities = np.empty((len(means), len(values)))
+    for own, mean, covariance in zip(densities, means, covariances, strict=True):
+        precision, deviations = np.linalg.inv(covariance), (values - mean) * ~missing
+        pulls = deviations @ precision
+        own[:] = np.einsum("rd,rd->r", pulls, deviations) + np.linalg.slogdet(covariance)[1]
+        # The Schur complement of the missing block turns the joint density into the marginal.
+        for rows, patterns, pattern in gaps:
+            blocks = precision[patterns[:, :, None], patterns[:, None]]
+            pull = pulls[rows[:, None], patterns[pattern]]
+            own[rows] += np.linalg.slogdet(blocks)[1][pattern] - np.einsum(
+                "ra,rab,rb->r", pull, np.linalg.inv(blocks)[pattern], pull
+            )
+    return densities.T / -2
+
+
+def _gaps(missing: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """For each number of missing values: its rows, the columns that go missing, and each row's."""
+    counts = missing.sum(axis=1)
+    for count in np.unique(counts[counts > 0]):
+        rows = np.flatnonzero(counts == count)
+        columns = np.nonzero(missing[rows])[1].reshape(-1, count)
+        patterns, pattern = np.unique(columns, axis=0, return_inverse=True)
+        yield rows, patterns, pattern.ravel()

@@ -6,7 +6,7 @@ import pytest
 
 from rulesys.examples.arrays import softmax
 from rulesys.language import printer
-from rulesys.learners import Charade
+from rulesys.learners import Bayes, Charade
 
 
 def uniform(seed, count, names="xyzw"):
@@ -190,3 +190,12 @@ def test_blurred_rules_keep_the_shares_in_a_balanced_run(table):
     examples = table(np.where(rare, "A", "B").tolist(), x=rare + rng.normal(size=1500))
     model = Charade(blur=0.7).fit(replace(examples, balanced=True))
     assert softmax(model.scores(examples))[:, 0].mean() == pytest.approx(rare.mean(), abs=0.01)
+
+
+@pytest.mark.parametrize("learner", [Charade(), Charade(blur=0.5), Bayes()])
+@pytest.mark.parametrize("labels", ["A", "AB", "AAB", "AABB"])
+@pytest.mark.parametrize("columns", [1, 120])
+def test_a_few_rows_give_probabilities(table, learner, labels, columns):
+    values = np.random.default_rng(0).normal(size=(columns, len(labels)))
+    examples = table(labels, "AB", **{f"x{at}": x for at, x in enumerate(values)})
+    assert softmax(learner.fit(examples).scores(examples)).sum(axis=1) == pytest.approx(1)

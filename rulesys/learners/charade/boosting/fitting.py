@@ -98,13 +98,18 @@ class Fitting:
             own = held_out_losses(scores - np.log(self.factors), self.examples, rows)
             return np.bincount(rows, own)[np.unique(rows)] / self.copies.count
 
-        return best_setting(
+        best = best_setting(
             lambda caution: [self.grower(caution, held) for held in held_out],
             losses,
             cautions,
             fewest,
             most,
         )
+        # All the examples support more rules than the part that an inner fold learns from.
+        rules = round(
+            best.size.rules * len(self.examples) / (len(self.examples) - len(held_out[0]))
+        )
+        return replace(best, size=replace(most, rules=min(most.rules, rules)))
 
     def rules(self, grower: RuleGrower) -> list[Rule]:
         rules, names = [], self.examples.class_names

@@ -81,7 +81,7 @@ class RuleGrower:
 
     def _refit_if_flawless(self, kept: Sequence[Term]) -> bool:
         fit = Fit(self.fit.targets, self.fit.importance, min(self.fit.ridge, EXACT_RIDGE))
-        terms = [replace(term, weight=0.0) for term in kept]
+        terms = [replace(term, weight=0.0, twins=1) for term in kept]
         fit.settle(terms, 30)
         if flawless := fit.is_flawless():
             self.fit, self.terms = fit, terms

@@ -68,8 +68,7 @@ class RuleGrower:
         return [
             term
             for term in self.terms
-            if self.fit.worth(term)
-            > nats * len(term.premise) + self.search.listing_cost(term.premise)
+            if self.fit.worth(term) > nats * len(term.premise) + self._listing_cost(term)
         ]
 
     def keep_exact_logic(self) -> None:
@@ -154,6 +153,11 @@ class RuleGrower:
         classes = self.fit.best_classes(rows, self.allowed, CLASS_PRICE * gradients.noise)
         return self.fit.term(premise, classes, rows)
 
+    def _listing_cost(self, term: Term) -> float:
+        """What its lists could be worth by chance, which grows with the weight of a lucky row."""
+        cost = self.search.listing_cost(term.premise)
+        return cost and cost * float(self.fit.importance.max()) * self.search.copies
+
     def _merit(self, gain: float, term: Term, noise: float) -> float:
         gain -= CLASS_PRICE * noise * (len(term.classes) - 1)
         return self.search.merit(gain, term.premise, noise)
@@ -218,8 +222,6 @@ class RuleGrower:
 
     def _prune(self, size: Size) -> None:
         def merit(worth: float, term: Term) -> float:
-            return self.search.merit(
-                worth - self.search.listing_cost(term.premise), term.premise, 0
-            )
+            return self.search.merit(worth - self._listing_cost(term), term.premise, 0)
 
         prune(self.fit, self.terms, size, merit)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from rulesys.errors import RulesysError
 
-__all__ = ["Model", "RulesysError", "Run", "describe", "learn", "load"]
+__all__ = ["Model", "RulesysError", "Run", "code", "describe", "learn", "load"]
 
 if TYPE_CHECKING:
-    from rulesys.api import Model, Run, describe, learn, load
+    from rulesys.api import Model, Run, code, describe, learn, load
 else:
 
     def __getattr__(name):

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser
 from functools import partial
 
-from benchmarks.accuracy import defaults, events, published, unseen, vot
+from benchmarks.accuracy import coding, defaults, events, published, unseen, vot
 from benchmarks.runner import run
 
 JOBS = {
@@ -18,6 +18,7 @@ JOBS = {
     "few-tokens": unseen.few_tokens,
     "robustness": unseen.robustness,
     "from-events": unseen.from_events,
+    "coding": coding.timit,
     "event-rate": events.event_rate,
     "vot-timit": vot.timit,
     "vot-autovot": vot.autovot,

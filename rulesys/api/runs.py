@@ -57,7 +57,7 @@ class Run(Scores):
 
 
 @contextmanager
-def _loaded(
+def loaded_spec(
     spec: Location | Mapping[str, Any],
     data: "Data | None",
     overrides: Overrides,
@@ -81,7 +81,10 @@ def learn(
     `spec` is a path, a shipped spec's name or a dict; `data` replaces its corpus or table.
     """
     names = [only] if isinstance(only, str) else only
-    with _loaded(spec, data, overrides, names) as loaded, open_workers(jobs, scheduler) as workers:
+    with (
+        loaded_spec(spec, data, overrides, names) as loaded,
+        open_workers(jobs, scheduler) as workers,
+    ):
         outcome = learning.learn(loaded, workers)
     return Run(outcome.report, outcome)
 
@@ -96,5 +99,5 @@ def describe(
     scheduler: str | None = None,
 ) -> Table:
     """The descriptors of every example. With `symbols`, each number is given as its interval."""
-    with _loaded(spec, data, overrides) as loaded, open_workers(jobs, scheduler) as workers:
+    with loaded_spec(spec, data, overrides) as loaded, open_workers(jobs, scheduler) as workers:
         return Table(arrays_of(description.describe(loaded, workers, symbols)))

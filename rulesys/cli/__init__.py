@@ -10,6 +10,7 @@ import typer
 
 from rulesys.cli import (
     check,
+    code,
     compare,
     describe,
     evaluate,
@@ -29,7 +30,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (init, check, learn, rules, explain, predict, evaluate, compare, describe, schema):
+_COMMANDS = (init, check, learn, code, rules, explain, predict, evaluate, compare, describe, schema)
+for module in _COMMANDS:
     app.command(module.__name__.rpartition(".")[2])(module.command)
 
 

@@ -12,7 +12,7 @@ def command(
     out: Annotated[
         Path | None, Option(help="The folder to write to; by default runs/NAME.")
     ] = None,
-    only: Annotated[str, Option(metavar="A,B", help="Run only these learners.")] = "",
+    only: options.Only = "",
     overrides: options.Overrides = None,
     html: options.Html = None,
     force: options.Force = False,
@@ -32,9 +32,7 @@ def command(
     from rulesys.report.page_file import is_page
     from rulesys.spec.loader import load_spec
 
-    loaded = load_spec(
-        spec, data, overrides or (), [name.strip() for name in only.split(",") if name]
-    )
+    loaded = load_spec(spec, data, overrides or (), options.names_in(only))
     folder = out or Path("runs", loaded.name)
     check_folder(loaded, folder, force)
     check_results([html] if html else [], loaded, force, is_page)

@@ -13,6 +13,7 @@ Data = Annotated[
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")
 ]
+Only = Annotated[str, Option(metavar="A,B", help="Run only these learners.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(help="Also write the report as one HTML page.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
@@ -36,3 +37,7 @@ Events = Annotated[bool, Option("--events", help="Find the segments by temporal 
 Within = Annotated[
     list[str] | None, Option(metavar="LABEL", help="Find events only in intervals with this label.")
 ]
+
+
+def names_in(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",") if name]

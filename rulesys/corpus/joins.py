@@ -39,15 +39,17 @@ class LabelTable:
             self.rows.setdefault(_without_extension(cell.replace("\\", "/")), []).append(row)
         self.claimed: dict[str, str] = {}
 
+    def key_of(self, name: str) -> str | None:
+        """How the rows name a recording, if any do: by its stem or by more of its path."""
+        parts = _without_extension(name).split("/")
+        return next(
+            (k for at in range(len(parts)) if (k := "/".join(parts[at:])) in self.rows), None
+        )
+
     def segments(
         self, name: str, rate: int, fields: Mapping[str, str | None], joiner: Joiner
     ) -> list[Segment]:
-        """The rows that name a recording, by its stem or by more of its path."""
-        parts = _without_extension(name).split("/")
-        key = next(
-            (k for at in range(len(parts)) if (k := "/".join(parts[at:])) in self.rows), None
-        )
-        if key is None:
+        if (key := self.key_of(name)) is None:
             return []
         if self.claimed.setdefault(key, name) != name:
             message = f'"{key}" could be {self.claimed[key]} or {name}'
@@ -79,7 +81,7 @@ class LabelTable:
         shown = phones.without_digits(label) if self.labels.digits == "drop" else label
         texts = {name: text for name, text in extra.items() if name not in self.numbers}
         numbers = {name: float(values[row]) for name, values in self.numbers.items()}
-        own = segment(start, end, shown, *point)
+        own = replace(segment(start, end, shown, *point), line=self.sheet.lines[row])
         return replace(own, texts={"stress": phones.stress(label), **texts}, numbers=numbers)
 
     def unclaimed(self) -> int:

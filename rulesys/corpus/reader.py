@@ -239,6 +239,7 @@ class _Reader:
             annotated,
             left_out=+self.left_out,
             notes=self.notes,
+            lines=[each.line for _, own in parts for each in own] if tables else (),
         )
 
     def _take_speaker(self, fields: dict[str, Column], name: str) -> None:

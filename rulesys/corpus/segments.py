@@ -39,7 +39,7 @@ class Corpus:
     `annotated` names the fields that come from annotations, which new audio may not have.
     `joined` names those that a table gained from a speakers table.
     `left_out` counts, by reason, the files and labels that gave no segment.
-    `lines` gives the line of each of a table's rows.
+    `lines` gives the line of each segment in its table or label table.
     """
 
     fields: dict[str, Column]
@@ -64,7 +64,10 @@ class Corpus:
 
 @dataclass(slots=True)
 class Segment:
-    """Times are in ms. `texts` and `numbers` hold further fields, such as `next` and `word.end`."""
+    """Times are in ms. `texts` and `numbers` hold further fields, such as `next` and `word.end`.
+
+    `line` is its line in a label table.
+    """
 
     label: str | None
     start: float
@@ -73,6 +76,7 @@ class Segment:
     duration: float
     texts: dict[str, str | None] = field(default_factory=dict)
     numbers: dict[str, float] = field(default_factory=dict)
+    line: int = 0
 
     @property
     def is_pause(self) -> bool:

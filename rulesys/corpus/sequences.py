@@ -60,7 +60,12 @@ class Joiner:
         return [
             rows[last]
             if whole == parts[last]
-            else replace(segment(*whole), texts=rows[last].texts, numbers=rows[last].numbers)
+            else replace(
+                segment(*whole),
+                texts=rows[last].texts,
+                numbers=rows[last].numbers,
+                line=rows[last].line,
+            )
             for whole, last in self._intervals(parts)
         ]
 

@@ -7,6 +7,7 @@ from rulesys.corpus.joins import join_speakers
 from rulesys.corpus.reader import beside
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
+from rulesys.corpus.tables.added import added_columns
 from rulesys.corpus.tables.cells import typed
 from rulesys.corpus.tables.sheets import Sheet
 
@@ -40,7 +41,8 @@ def speaker_column(names: Collection[str]) -> str | None:
 
 def _target_column(sheet: Sheet) -> str:
     """One marked so, or named so; or the last; or, where that cannot be a class, one that can."""
-    values = {name: set(cells) - {"", "?"} for name, cells in sheet.cells.items()}
+    added = added_columns(sheet.cells)
+    values = {n: set(cells) - {"", "?"} for n, cells in sheet.cells.items() if n not in added}
     filled = [name for name in values if values[name]] or list(values)
     few = [name for name in filled if 1 < len(values[name]) <= max(2, len(sheet.lines) / 2)]
     hinted = [name for name in few if set(_words(name)) & set(TARGET_NAMES)]

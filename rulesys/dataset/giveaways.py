@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rulesys.corpus.tables.added import added_columns
 from rulesys.corpus.tabular import names_an_id
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets
@@ -33,6 +34,7 @@ _SERIALS = (30_000, 10**9)
 # times the usual one.
 _ALIKE, _JUMP = 0.7, 4.0
 _REASONS = {
+    "added": "Left out, as `rulesys code` wrote them: column {}.",
     "id": "Left out as ids: column {}.",
     "serial": "Left out as likely serial numbers, which follow the class: column {}.",
     "class": "Left out, as each value goes with one class: column {}.",
@@ -112,6 +114,8 @@ def column_roles(dataset: Dataset, targets: Targets) -> ColumnRoles:
     data, rows = dataset.data, dataset.rows.take(dataset.examples)
     taken = {data.target, data.speaker, data.group, "speaker", *dataset.corpus.joined}
     classes = targets.classes[dataset.examples]
+    added = [name for name in added_columns(rows.fields) if name not in taken]
+    taken.update(added)
     columns = [
         _Values(name, rows.field(name), classes) for name in rows.fields if name not in taken
     ]
@@ -125,6 +129,7 @@ def column_roles(dataset: Dataset, targets: Targets) -> ColumnRoles:
     ]
     groups = sorted((each for each in repeated if each.splits_classes), key=lambda each: each.count)
     left_out = {name: reason for name, reason in reasons.items() if reason}
+    left_out |= dict.fromkeys(added, "added")
     return ColumnRoles(
         [n for n in reasons if n not in left_out], left_out, [g.name for g in groups]
     )
@@ -242,7 +247,7 @@ def grouped(
     """
     fields, chosen = dataset.rows.fields, dataset.data.group
     offered = [name for name in roles.groups if name not in read or name not in roles.left_out]
-    named = [name for name in read if roles.left_out.get(name) in ("class", "serial")]
+    named = [name for name in read if roles.left_out.get(name) in ("class", "serial", "added")]
     warning = f"Column {listing(sorted(named))} gives the class away, and a descriptor reads it."
     notes = dataset.notes + [warning] * bool(named)
     dataset = replace(dataset, notes=list(notes))

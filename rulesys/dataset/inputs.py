@@ -1,6 +1,7 @@
 """New audio or rows for a model: finding their speakers and segments as learning did."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,16 +9,18 @@ from typing import Literal
 
 import numpy as np
 
-from rulesys.corpus import paths
+from rulesys.corpus import annotations, paths
 from rulesys.corpus.annotations.choice import PHONE_TIERS
 from rulesys.corpus.audio import Audio
 from rulesys.corpus.classes import classify
+from rulesys.corpus.joins import LabelTable
 from rulesys.corpus.reader import FOLDER, ONE, File, beside, read_recordings
 from rulesys.corpus.segments import TIMES, Corpus
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import is_table
 from rulesys.corpus.tables.sheets import Sheet
 from rulesys.corpus.tabular import table_corpus
+from rulesys.corpus.uncoded import is_uncoded
 from rulesys.dataset.events import as_events
 from rulesys.dataset.folders import FLAG_REMEDY, refuse_mixed_folders
 from rulesys.dataset.profile import DataProfile
@@ -127,7 +130,7 @@ def audio_dataset(
     annotated = samples is None or options.labels is not None
     labelled = profile.selection.unit == "segment" and annotated and options.reads_annotations
     files = [replace(_file(profile, path, options), samples=samples) for path in inputs]
-    data = _settings(profile, options, files[0])
+    data = _settings(profile, options, files)
     corpus = _read(profile, data, files, inputs, options, labelled)
     if profile.relative and _by_folder(corpus):
         refuse_mixed_folders(corpus, profile.pitch_gap, workers, FLAG_REMEDY)
@@ -136,15 +139,17 @@ def audio_dataset(
     rows = rows_of(corpus, profile.selection)
     given = {file.name for file in files}
     wanted = np.array([each.name in given for each in corpus.recordings])[rows.recording]
+    notes = list(corpus.notes)
     if labelled and not options.finds_events:
-        wanted &= _intervals(profile, rows, options)
+        offered, wanted = wanted, wanted & _intervals(profile, data, rows, options)
+        notes += _interval_notes(profile, data, rows.take(offered & ~wanted), options)
     if not wanted.any():
         lacking = "event" if options.finds_events else "labelled interval"
         remedy = (
             "It may be too short." if options.finds_events else "Check --tier, or add --events."
         )
         raise RulesysError(f"there is no {lacking} to classify", files[0].path, remedy)
-    notes = corpus.notes + _notes(profile, corpus, given, corpus.owner[rows.segment[wanted]])
+    notes += _notes(profile, corpus, given, corpus.owner[rows.segment[wanted]])
     return Dataset(data, profile.selection, corpus, rows, wanted, wanted, notes)
 
 
@@ -226,16 +231,16 @@ def _same_speakers(profile: DataProfile, files: list[File], options: InputOption
     return [file for file in found if file.fields["speaker"] in speakers]
 
 
-def _settings(profile: DataProfile, options: InputOptions, first: File) -> Data:
-    data, labels = profile.data, profile.data.labels or Labels()
+def _settings(profile: DataProfile, options: InputOptions, files: list[File]) -> Data:
+    data, labels, first = profile.data, profile.data.labels or Labels(), files[0]
     if options.labels and not options.labels.exists():
         raise RulesysError("there is no such file or folder", options.labels, "Check --labels.")
-    if labels.table and options.labels and is_table(options.labels):
-        labels = replace(labels, table=str(options.labels.absolute()))
-    elif options.labels or (labels.table and not beside(labels.table, first.root).exists()):
+    if table := _label_table(data, labels, options.labels, files):
+        labels = replace(labels, table=str(table.absolute()))
+        for file in files:
+            file.fields.setdefault(labels.label, "?")
+    elif options.labels or labels.table:
         labels = Labels(digits=labels.digits)
-    if labels.table and labels.label not in first.fields:
-        first.fields.setdefault(labels.label, "?")
     tier = (options.tier,) if options.tier else (*labels.tier, *PHONE_TIERS) if labels.tier else ()
     return replace(
         data,
@@ -246,6 +251,20 @@ def _settings(profile: DataProfile, options: InputOptions, first: File) -> Data:
         channel=_channel(options.channel) or data.channel,
         skip_bad_files=options.skip_bad_files,
     )
+
+
+def _label_table(data: Data, labels: Labels, given: Path | None, files: list[File]) -> Path | None:
+    """The one given, or the model's: above the audio or, if it names these files, here."""
+    if given:
+        annotation = not labels.table and given.suffix[1:].lower() in annotations.EXTENSIONS
+        return given if is_table(given) and not annotation else None
+    if not labels.table:
+        return None
+    if (above := beside(labels.table, files[0].root)).exists():
+        return above
+    here = Path(labels.table)
+    table = LabelTable(here, data, labels) if here.is_file() else None
+    return here if table and any(table.key_of(file.name) for file in files) else None
 
 
 def _channel(given: int | str | None) -> int | Literal["mix"] | None:
@@ -277,13 +296,53 @@ def _annotated(file: File, name: Path, labels: Labels, given: Path | None) -> Fi
     return replace(file, annotation=found)
 
 
-def _intervals(profile: DataProfile, rows: Rows, options: InputOptions) -> Array:
-    """Intervals of the kind that the model knows, if there are any; else all that are not blank."""
-    labels, classes, marked = rows.fields["label"], profile.data.classes, labelled_rows(rows)
+def _intervals(profile: DataProfile, data: Data, rows: Rows, options: InputOptions) -> Array:
+    """Uncoded tokens, and intervals of the kind that the model knows or, failing those, all.
+
+    A blank row of a label table is an uncoded token, and a blank interval is a gap.
+    """
+    labels, classes = rows.fields["label"], profile.data.classes
+    listed = bool(data.labels and data.labels.table)
+    marked = labelled_rows(rows) | listed
     if options.every_interval:
         return marked
     known = vowel_rows(rows) if profile.vowels_only else np.zeros(len(rows), bool)
     if isinstance(classes, dict) and profile.data.target == "label":
         named = labels.codes(list(classify(labels.symbols or (), classes)))[rows.segment] >= 0
         known = named if named.any() else known
-    return known if known.any() else marked
+    if known.any():
+        return known | (marked & is_uncoded(labels, profile.data)[rows.segment])
+    if (table := _lost_table(profile, data, options)) and not options.tier:
+        raise RulesysError(
+            f"this model labels the rows of a table like {table}, and none is found",
+            remedy="Give the table with --labels. To label the annotations beside the audio "
+            "instead, add --tier or --every-interval.",
+        )
+    return marked
+
+
+def _lost_table(profile: DataProfile, data: Data, options: InputOptions) -> str | None:
+    """The name of the model's label table, if annotations had to take its place."""
+    learned, used = profile.data.labels, data.labels
+    return learned.table if learned and used and not (used.table or options.labels) else None
+
+
+def _interval_notes(
+    profile: DataProfile, data: Data, skipped: Rows, options: InputOptions
+) -> list[str]:
+    notes = []
+    if data.labels and data.labels.table and not options.labels:
+        notes.append(f"The segments are the rows of {data.labels.table}; --labels changes this.")
+    if table := _lost_table(profile, data, options):
+        notes.append(
+            f"No label table {table} is found, so the segments are those of the annotations; "
+            "--labels gives the table."
+        )
+    if others := Counter(filter(None, skipped.field("label").texts())):
+        notes.append(
+            f"Not labelled, as the model learned from none like them: "
+            f"{counted(others.total(), 'segment')} "
+            f"({listing((label for label, _ in others.most_common()), 5)}). "
+            "--every-interval labels them."
+        )
+    return notes

@@ -71,19 +71,21 @@ class Dataset:
             else self.rows.segment
         )
 
-    def narrowed(self, relative: bool, vowels_only: bool) -> "Dataset":
+    def narrowed(self, relative: bool, vowels_only: bool, more: Array | bool = False) -> "Dataset":
         """The rows to measure: the examples and, for `relative` values, the rest of their pool.
 
         The pool is every vowel, or else all that is labelled, filtered or not. Frames all stay:
-        they are context, and new audio has no labels to choose them by.
+        they are context, and new audio has no labels to choose them by. `more` marks rows that
+        are no examples, but are measured and pooled like them.
         """
+        kept = self.wanted | more
         if self.unit != "segment":
             pooled = np.ones(len(self.rows), bool)
             if relative or self.unit == "frame":
                 return replace(self, pooled=pooled)
         else:
-            pooled = self.wanted | (vowel_rows if vowels_only else labelled_rows)(self.rows)
-        return replace(self, pooled=pooled).only(pooled if relative else self.wanted)
+            pooled = kept | (vowel_rows if vowels_only else labelled_rows)(self.rows)
+        return replace(self, pooled=pooled).only(pooled if relative else kept)
 
     def only(self, rows: Array) -> "Dataset":
         return replace(

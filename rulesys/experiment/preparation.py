@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rulesys.corpus.segments import Corpus
+from rulesys.corpus.settings import Data
 from rulesys.dataset.giveaways import column_roles, default_set, grouped
 from rulesys.dataset.mentions import check_mentions
 from rulesys.dataset.reading import read_corpus
@@ -40,7 +42,13 @@ class Experiment:
 
 def prepare(spec: Spec, copies: bool = False) -> Experiment:
     """With `copies`, recordings that repeat others are kept."""
-    corpus, data = read_corpus(spec.data, spec.examples, copies=copies)
+    return prepare_corpus(spec, *read_corpus(spec.data, spec.examples, copies=copies))
+
+
+def prepare_corpus(
+    spec: Spec, corpus: Corpus, data: Data, uncoded: Array | bool = False
+) -> Experiment:
+    """`uncoded` marks rows that have no class and are to be measured too."""
     check_context(corpus, data, spec.examples)
     check_mentions(corpus, data, spec.examples, spec.filters, spec.own_classes)
     dataset, targets = labelled_dataset(corpus, data, spec.examples)
@@ -55,5 +63,6 @@ def prepare(spec: Spec, copies: bool = False) -> Experiment:
     nodes = [*defined, *(node for plan in plans for node in plan.nodes())]
     if roles:
         dataset = grouped(dataset, targets, roles, {name for node in nodes for name in node.fields})
-    dataset = dataset.narrowed(any("relative" in node.uses for node in nodes), dataset.vowels_only)
+    relative = any("relative" in node.uses for node in nodes)
+    dataset = dataset.narrowed(relative, dataset.vowels_only, uncoded)
     return Experiment(spec, dataset, targets.on(dataset), planner, plans)

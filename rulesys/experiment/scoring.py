@@ -175,7 +175,24 @@ class Scorer:
             columns[f"{name} (learner)" if name in (*columns, "subset") else name] = Column(
                 np.where(chosen < 0, np.float32(np.nan), chosen), symbols=names
             )
+        for name, own in trials.items():
+            columns |= _probabilities(name, own, names)
         return columns
+
+
+def _probabilities(
+    learner: str, trials: Sequence[Trial], names: Sequence[str]
+) -> dict[str, Column]:
+    """Each class's probability or, for frames, that of the chosen class."""
+    kept = [trial.probabilities for trial in trials if trial.probabilities is not None]
+    if kept:
+        rounded = np.concatenate(kept).astype(float).round(6)
+        return {f"{learner} p({name})": Column(rounded[:, k]) for k, name in enumerate(names)}
+    confidence = np.concatenate([trial.confidence for trial in trials]).astype(float)
+    if np.isnan(confidence).all():
+        return {}
+    rejected = np.concatenate([trial.chosen for trial in trials]) < 0
+    return {f"{learner} p": Column(np.where(rejected, np.nan, confidence.round(4)))}
 
 
 def _levels(dataset: Dataset, targets: Targets, division: SubsetFolds) -> list[str]:

@@ -22,7 +22,10 @@ LARGE = 100_000_000
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A fold's outcome. A refit on all the examples has no test rows, and keeps its model."""
+    """A fold's outcome. A refit on all the examples has no test rows, and keeps its model.
+
+    `probabilities` are [rows, classes], if the model has them. Frames are too many to keep them.
+    """
 
     chosen: Array
     confidence: Array
@@ -32,6 +35,7 @@ class Trial:
     conditions: int | None = None
     importance: dict[str, float] | None = None
     fitted: Fitted | None = None
+    probabilities: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +77,9 @@ def _run_job(inputs: JobInputs, job: Job) -> list[Trial]:
         inputs.seed,
         job.balanced,
     )
-    return list(Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans))
+    trials = Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans)
+    frames = inputs.dataset.unit == "frame"
+    return [replace(trial, probabilities=None) if frames else trial for trial in trials]
 
 
 def _run_trial(fold: tuple[FoldData, Array], plan: Plan) -> Trial:
@@ -90,8 +96,9 @@ def trial_of(
     classifier: Classifier, scores: Array, chosen: Array, fit_seconds: float, predict_seconds: float
 ) -> Trial:
     fitted, rows = classifier.fitted, np.arange(len(chosen))
+    probabilities = softmax(scores).astype(np.float32) if fitted.probabilistic else None
     confidence = (
-        softmax(scores)[rows, chosen] if fitted.probabilistic else np.full(len(rows), np.nan)
+        np.full(len(rows), np.nan) if probabilities is None else probabilities[rows, chosen]
     )
     rules = fitted.conditional_rules
     return Trial(
@@ -102,4 +109,5 @@ def trial_of(
         rules=len(rules) if fitted.rules else None,
         conditions=sum(rule.length for rule in rules) if fitted.rules else None,
         importance=fitted.models[0].importance(),
+        probabilities=probabilities,
     )

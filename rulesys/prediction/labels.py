@@ -102,11 +102,16 @@ class Prediction:
             return textgrid.written(self.tiers(), duration / 1000)
         is_read = read is not None and base.samefile(read)
         shift = dataset.data.labels.shift if dataset.data.labels and is_read else None
-        own = textgrid.read(base, AnnotatedAudio(self.source.stem, recording.audio.rate))
-        later = preserved_start(own, duration, base) if shift is None else -shift / 1000
-        return textgrid.extended(
-            base, [tier.moved(later) for tier in self.tiers()], not (is_read and base == target)
-        )
+        return with_tiers(base, self.tiers(), recording, shift, not (is_read and base == target))
+
+
+def with_tiers(
+    path: Path, tiers: Sequence[Tier], recording: Recording, shift: float | None, first: bool
+) -> str:
+    """A recording's TextGrid with more tiers, moved from the audio's clock to its own."""
+    own = textgrid.read(path, AnnotatedAudio(path.stem, recording.audio.rate))
+    later = preserved_start(own, recording.audio.duration, path) if shift is None else -shift / 1000
+    return textgrid.extended(path, [tier.moved(later) for tier in tiers], first)
 
 
 def predictions_of(bound: BoundModel, workers: Workers) -> Iterator[Prediction]:

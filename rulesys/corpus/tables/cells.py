@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -55,6 +56,23 @@ def typed(
             column = np.array([values.get(cell, np.nan) for cell in cells])
             columns[name] = Column(np.where(np.isin(column, markers), np.nan, column))
     return columns
+
+
+def numerals(
+    sheet: Sheet, text: Collection[str], decimal: str | None
+) -> tuple[str, dict[str, dict[str, float]]]:
+    """A sheet's decimal sign and, for each column of numbers, the value of each numeral in it."""
+    distinct = {n: set(cells) for n, cells in sheet.cells.items() if n not in {*text, *sheet.text}}
+    decimal = decimal or _decimal_sign(sheet, distinct)
+    found = {}
+    for name, cells in distinct.items():
+        with suppress(RulesysError):
+            found[name] = _numbers(sheet, name, cells, decimal, required=False) or {}
+    return decimal, found
+
+
+def is_numeral(cell: str) -> bool:
+    return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
 
 def _decimal_sign(sheet: Sheet, distinct: dict[str, set[str]]) -> str:
@@ -114,7 +132,7 @@ def _numbers(
 
 def _meant_as_numbers(column: Sequence[str], numerals: set[str], stray: set[str]) -> bool:
     """Whether the stray cells are slips, rather than categories like `5more` beside 2, 3 and 4."""
-    if all(any(pattern.fullmatch(cell) for pattern in _NUMBER.values()) for cell in stray):
+    if all(map(is_numeral, stray)):
         return True
     if len(numerals) > max(5, 3 * len(stray)):
         return True

@@ -23,6 +23,11 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and re.match(_FORMULA, cell) else cell
 
 
+def encoding_for(texts: Iterable[str]) -> str:
+    """The byte-order mark is what makes Excel show IPA, but it gets in other programs' way."""
+    return "utf-8" if all(text.isascii() for text in texts) else "utf-8-sig"
+
+
 def write_table(path: Path, columns: Mapping[str, Column], format: str = "csv") -> None:
     if format == "parquet":
         import pyarrow.parquet
@@ -30,10 +35,8 @@ def write_table(path: Path, columns: Mapping[str, Column], format: str = "csv") 
         arrays = {name: _arrow(column) for name, column in columns.items()}
         pyarrow.parquet.write_table(pyarrow.table(arrays), path)
         return
-    # The byte-order mark is what makes Excel show IPA, but it gets in other programs' way.
     texts = (text for name, column in columns.items() for text in (name, *(column.symbols or ())))
-    encoding = "utf-8" if all(text.isascii() for text in texts) else "utf-8-sig"
-    with path.open("w", encoding=encoding, newline="") as file:
+    with path.open("w", encoding=encoding_for(texts), newline="") as file:
         write_csv(file, columns, "\t" if format == "tsv" else ",")
 
 

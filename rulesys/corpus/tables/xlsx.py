@@ -11,7 +11,7 @@ from rulesys.errors import Place, RulesysError, listing
 
 
 def read(path: Path, sheet: str | None) -> Sheet:
-    page = _chosen_page(_workbook(path, values=True), sheet, path)
+    page = page_of(path, sheet)
     _refuse_unsaved_formulas(page, path)
     rows = [["" if v is None else str(v) for v in row] for row in page.iter_rows(values_only=True)]
     filled = [any(row) for row in rows]
@@ -22,6 +22,11 @@ def read(path: Path, sheet: str | None) -> Sheet:
             if filled[row]:
                 rows[row][column] = rows[top][column]
     return sheet_of(path, list(enumerate(rows, 1)), ".")
+
+
+def page_of(path: Path, sheet: str | None) -> Any:
+    """The worksheet that holds the table, with the saved values of its formulas."""
+    return _chosen_page(_workbook(path, values=True), sheet, path)
 
 
 def _workbook(path: Path, values: bool) -> Any:

@@ -1,0 +1,1 @@
+"""Coding the tokens that a user has not, and saying how far to trust the result."""

@@ -111,7 +111,9 @@ def _for_coding(spec: Spec, corrected: Path | None) -> tuple[Spec, list[str]]:
         data = replace(data, table=str(corrected))
     elif corrected and data.labels and data.labels.table:
         data = replace(data, labels=replace(data.labels, table=str(corrected.absolute())))
-    return replace(spec, data=data, evaluation=replace(evaluation, subsets={})), notes
+    # Deciding for balanced accuracy would make more errors, and inflate a rare class's share.
+    evaluation = replace(evaluation, subsets={}, measure=evaluation.measure or "accuracy")
+    return replace(spec, data=data, evaluation=evaluation), notes
 
 
 def _to_code(

@@ -28,8 +28,7 @@ def trust_view(report: Report, trust: Trust) -> Iterator[RenderableType]:
     yield from _more_coding(trust.more_coding, subset.balanced)
     yield from _shares("", {"all": trust.overall})
     if subset.balanced:
-        advice = "For estimates of shares, set evaluation.measure: accuracy."
-        yield text(f"Aiming at balanced accuracy favours rare classes. {advice}", "dim")
+        yield text("evaluation.measure: balanced inflates the shares of rare classes.", "dim")
     for field, groups in trust.within.items():
         yield from _shares(field, groups)
         yield from _warnings(field, groups)
@@ -46,8 +45,8 @@ def _summary(trust: Trust, balanced: bool) -> Iterator[RenderableType]:
     yield text(f"\n{coded}On your codes, held out: {score}; AUC {trust.auc:.3f}.", "bold")
     chosen = listing(f"{name} in {count}" for name, count in trust.chosen_in_folds.items())
     yield text(
-        f"Each fold chose its learner without its own tokens: {chosen}. The figures carry over if "
-        "the tokens that you coded are a random sample.",
+        f"So that choosing does not flatter this, each fold chose again without its own tokens: "
+        f"{chosen}. The figures carry over if the tokens that you coded are a random sample.",
         "dim",
     )
     if trust.disputed:
@@ -101,9 +100,9 @@ def _more_coding(more: MoreCoding, balanced: bool) -> Iterator[RenderableType]:
         ["learned from", "balanced" if balanced else "accuracy"],
         ((f"{step.tokens:,}", percent(step.score)) for step in more.curve),
     )
-    change = f"doubling the codes last changed the score by {100 * more.gain:+.1f} points"
+    change = f"the last doubling changed the score by {100 * more.gain:+.1f} points"
     if more.helps:
-        yield text(f"Probably: {change}. The next doubling usually gains less.")
+        yield text(f"Probably: {change}. The next usually gains less.")
     else:
         yield text(f"No clear sign of it: {change}{', as chance could' * (more.gain > 0)}.")
 

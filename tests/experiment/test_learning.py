@@ -30,6 +30,19 @@ def test_figures_are_those_of_the_saved_predictions(table_run):
         assert result.rejection == pytest.approx(np.mean([not b for _, b in chosen]))
 
 
+def test_predictions_have_the_probabilities_that_decided(table_run, frame_run):
+    rows, classes = read_rows(table_run.folder / "predictions.csv"), table_run.model("nb").classes
+    for row in rows:
+        shares = {name: float(row[f"nb p({name})"]) for name in classes}
+        assert sum(shares.values()) == pytest.approx(1, abs=1e-5)
+        assert max(shares, key=shares.get) == row["nb"]
+    assert not [name for name in rows[0] if name.startswith(("count p", "euclid p"))]
+    frames = read_rows(frame_run.folder / "predictions.csv")
+    sure = np.array([float(row["nb p"]) for row in frames])
+    right = np.array([row["nb"] == row["class"] for row in frames])
+    assert sure[right].mean() > sure[~right].mean()
+
+
 def test_held_out_errors_can_be_found_and_heard(segment_run):
     row = read_rows(segment_run.folder / "predictions.csv")[0]
     assert (segment_run.source / row["file"]).is_file()

@@ -37,7 +37,7 @@ def _scores(setting: Setting, root: str, tokens: dict[str, np.ndarray], coded: n
         csv.writer(file).writerows([("file", "start", "end", "label"), *rows])
     spec, out = folder / "tokens.yaml", folder / "coded.csv"
     spec.write_text(json.dumps({"data": {"root": root, "labels": {"table": "tokens.csv"}}}))
-    printed = command("code", "phones", "--data", spec, "--out", out, "--json", "--jobs", 1)
+    printed = command("code", "discover", "--data", spec, "--out", out, "--json", "--jobs", 1)
     trust = json.loads(printed)["coding"]
     with out.open(encoding="utf-8") as file:
         sheet = list(csv.DictReader(file))

@@ -112,7 +112,8 @@ def _for_coding(spec: Spec, corrected: Path | None) -> tuple[Spec, list[str]]:
     elif corrected and data.labels and data.labels.table:
         data = replace(data, labels=replace(data.labels, table=str(corrected.absolute())))
     # Deciding for balanced accuracy would make more errors, and inflate a rare class's share.
-    evaluation = replace(evaluation, subsets={}, measure=evaluation.measure or "accuracy")
+    measure = evaluation.measure if spec.own_measure else "accuracy"
+    evaluation = replace(evaluation, subsets={}, measure=measure)
     return replace(spec, data=data, evaluation=evaluation), notes
 
 

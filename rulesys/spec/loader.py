@@ -66,6 +66,8 @@ def load_sound_parts(
         _override(document, overrides, SECTIONS[1:])
         loaded, problems = _sound_parts(name, document, grids, only)
         own_classes = _has_own_classes(document)
+    measure = _section(document, "evaluation").get("measure")
+    loaded = replace(loaded, own_measure=bool(measure) and not is_shipped(place_of(measure)))
     return replace(loaded, files=tuple(read), own_classes=own_classes), problems
 
 

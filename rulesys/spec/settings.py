@@ -106,7 +106,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Spec:
-    """`files` were read to load it. `own_classes` says that the user wrote its class list."""
+    """`files` were read to load it.
+
+    `own_classes` and `own_measure` say that the user wrote its class list and its measure.
+    """
 
     name: str
     data: Data
@@ -116,6 +119,7 @@ class Spec:
     evaluation: Evaluation
     files: tuple[Path, ...] = ()
     own_classes: bool = False
+    own_measure: bool = False
 
     @property
     def context_set(self) -> str | None:

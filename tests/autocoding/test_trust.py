@@ -101,3 +101,12 @@ def test_coding_that_is_biased_by_sex_is_reported(cli, women):
     printed = " ".join(cli("code", spec, "--out=o.csv").out.split())
     assert ("The coding is biased by sex" in printed) == bool(women)
     assert "You coded no token whose sex is x" in printed
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_rare_class_is_favoured_only_at_the_users_word(tmp_path, own):
+    rows, truth = tokens(speakers=20, each=80, apart=1.5)
+    rows = [row for at, row in enumerate(rows) if truth[at] == "0" or at % 20 < 4]
+    sections = {"evaluation": {"measure": "balanced"}} if own else {"extends": "discover"}
+    share = coded(rows, tmp_path, **sections).trust.overall.classes["r"]
+    assert (share.predicted > share.true) == own

@@ -7,6 +7,7 @@ from dataclasses import is_dataclass
 from importlib import import_module
 from pathlib import Path
 
+import pandas
 import parselmouth
 import pytest
 from parselmouth.praat import call
@@ -48,6 +49,9 @@ def test_the_tutorial_ends_in_labelled_textgrids(cli):
     found = [label for label in labels_in("labelled/m01/m01-1.TextGrid") if label]
     assert sum(a == b for a, b in zip(truth, found, strict=True)) >= 6
     assert {"silence", "voiced", "unvoiced"} <= set(labels_in("segmented/m01-1.TextGrid"))
+    sheet = pandas.read_excel("coded-2.xlsx")
+    assert sheet.heard.isna().any()
+    assert sheet.predicted.isin(["s", "sh"]).all()
 
 
 def test_the_examples_of_the_api_run(tmp_path, monkeypatch):

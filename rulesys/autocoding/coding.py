@@ -144,6 +144,11 @@ def _report(tokens: Tokens, scorer: Scorer, by_plan: list[tuple[Trial, ...]]) ->
     )
     if unable := [plan.entry.name for plan in trials if trials[plan][0].probabilities is None]:
         report.notes.append(f"Without probabilities, and so not used to code: {listing(unable)}.")
+    if _is_for_known_speakers(tokens, scorer):
+        report.notes.append(
+            "The folds test unheard speakers. You coded some tokens of every speaker, so the rest "
+            f"may do better; evaluation.split.by: {scorer.dataset.group or 'example'} tests that."
+        )
     # For balanced accuracy a rare class is predicted even where it is not the likeliest.
     if not scorer.balanced and (edited := tokens.sheet.edited_predictions()):
         report.notes.append(
@@ -152,6 +157,15 @@ def _report(tokens: Tokens, scorer: Scorer, by_plan: list[tuple[Trial, ...]]) ->
             "own codes."
         )
     return report
+
+
+def _is_for_known_speakers(tokens: Tokens, scorer: Scorer) -> bool:
+    """Whether the folds test unheard speakers, although no uncoded token is by one."""
+    if "speaker" not in scorer.dataset.rows.fields or not len(tokens.uncoded):
+        return False
+    speaker = scorer.dataset.groups("speaker")
+    apart = not any(np.isin(speaker[f.test], speaker[f.train]).any() for f in scorer.division.folds)
+    return apart and bool(np.isin(speaker[tokens.uncoded], speaker[scorer.tested]).all())
 
 
 def _trust(

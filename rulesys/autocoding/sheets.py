@@ -88,7 +88,9 @@ def sheet_of_tiers(corpus: Corpus, data: Data, segments: Array) -> TokenSheet:
     for name in ("speaker", *fields):
         column = fields[name]
         hidden = name in (target, "recording") or column.unit == "ms" or is_timing(name)
-        if not (hidden or _is_alias(name, corpus) or np.isnan(column.values[segments]).all()):
+        if not (
+            hidden or _is_alias(name, target, corpus) or np.isnan(column.values[segments]).all()
+        ):
             columns.setdefault(name, column)
     columns[target] = fields[target]
     cells: dict[str, Sequence[str]] = {
@@ -102,10 +104,11 @@ def sheet_of_tiers(corpus: Corpus, data: Data, segments: Array) -> TokenSheet:
     return _token_sheet(table, rows, replace(data, decimal="."), [])
 
 
-def _is_alias(name: str, corpus: Corpus) -> bool:
-    """A tier "Words" is also the fields `words` and `word`, and the last stands for them all."""
+def _is_alias(name: str, target: str, corpus: Corpus) -> bool:
+    """A tier "Words" is also the fields `words` and `word`. The target or the last is kept."""
     shortest = name.lower().removesuffix("s")
-    return name != shortest and {f"{name}.start", f"{shortest}.start"} <= set(corpus.fields)
+    kept = target if target.lower().removesuffix("s") == shortest else shortest
+    return name != kept and {f"{name}.start", f"{kept}.start"} <= set(corpus.fields)
 
 
 def corrected_sheet(path: Path, corpus: Corpus, data: Data) -> tuple[TokenSheet, Corpus]:

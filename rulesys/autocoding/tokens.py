@@ -81,6 +81,12 @@ def read_tokens(spec: Spec, corrected: Path | None = None) -> Tokens:
     sheet = sheet or sheet_of_tiers(corpus, data, segments)
     sheet.check_room(targets.names)
     _refuse_reading_guesses(experiment, sheet)
+    notes += [
+        f"A descriptor reads {name}, so the model can copy a difference by {name} from your codes "
+        "to the rest. Take it out if that difference is what you study."
+        for name in spec.evaluation.within
+        if name in experiment.fields_read
+    ]
     left_out = targets.left_out + passed_over
     del left_out[f"{dataset.unit}s with no {target}"]
     experiment = replace(
@@ -157,7 +163,7 @@ def _notes(marks: Column, target: str) -> list[str]:
 
 
 def _refuse_reading_guesses(experiment: Experiment, sheet: TokenSheet) -> None:
-    read = {name for plan in experiment.plans for node in plan.nodes() for name in node.fields}
+    read = experiment.fields_read
     if guesses := [name for name in added_columns(sheet.table.cells) if name in read]:
         message = f'a descriptor reads "{guesses[0]}", which was learned from the codes'
         raise RulesysError(message, sheet.path, "Take it out of the descriptors.")

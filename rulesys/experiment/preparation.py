@@ -34,6 +34,10 @@ class Experiment:
         nodes = (node for plan in plans for node in plan.normalisation.inputs(plan.nodes()))
         return Measurements.of(nodes, self.dataset, workers, Cache())
 
+    @property
+    def fields_read(self) -> set[str]:
+        return {name for plan in self.plans for node in plan.nodes() for name in node.fields}
+
     def untested(self, measured: Measurements, rows: Array | None = None) -> FoldData:
         """Every example, or these, for training, with none held out."""
         rows = self.dataset.examples if rows is None else rows

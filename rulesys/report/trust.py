@@ -23,6 +23,9 @@ def trust_view(report: Report, trust: Trust) -> Iterator[RenderableType]:
     yield from (text(note, "dim") for note in footnotes(report, "all"))
     yield text(subset.verdict)
     yield from _summary(trust, subset.balanced)
+    if trust.uncoded and not _beats_guessing(trust, report):
+        advice = "Code more tokens, or try other descriptors, before you use this coding."
+        yield text(f"It is not clearly better than always giving one class. {advice}", "bold")
     yield from _checking(trust)
     yield from _calibration(trust)
     yield from _more_coding(trust.more_coding, subset.balanced)
@@ -54,6 +57,12 @@ def _summary(trust: Trust, balanced: bool) -> Iterator[RenderableType]:
             f"The model disputes {trust.disputed:,} of your codes. Those that it is sure of come "
             "early in the review."
         )
+
+
+def _beats_guessing(trust: Trust, report: Report) -> bool:
+    if report.subsets["all"].balanced:
+        return trust.balanced_interval[0] > 1 / len(report.classes)
+    return trust.interval[0] > report.results[0].majority
 
 
 def _checking(trust: Trust) -> Iterator[RenderableType]:
@@ -108,7 +117,7 @@ def _more_coding(more: MoreCoding, balanced: bool) -> Iterator[RenderableType]:
 
 
 def _shares(field: str, groups: dict[str, Group]) -> Iterator[RenderableType]:
-    detail = "true and predicted are of your coded tokens"
+    detail = "in your coded tokens, and in the uncoded"
     yield heading(f"Shares of the classes{f' by {field}' * bool(field)}", detail)
     pairs = [(value, name) for value, group in groups.items() for name in group.classes]
     # Where there are too many to show, those that the model gets most wrong are kept.
@@ -118,12 +127,12 @@ def _shares(field: str, groups: dict[str, Group]) -> Iterator[RenderableType]:
         group, share = groups[value], groups[value].classes[name]
         about = [value or '""', f"{group.coded:,}", _percent(group.accuracy)]
         gap = "" if share.true is None else f"{100 * _gap(group, name):+.1f}"
-        bounds = " to ".join(f"{100 * bound:+.1f}" for bound in share.interval or ())
+        bounds = "…".join(f"{100 * bound:+.1f}" for bound in share.interval or ())
         cells = [name, _percent(share.true), _percent(share.predicted), gap, bounds]
         first = (about if value != last else [""] * len(about)) * bool(field)
         rows.append([*first, *cells, _percent(share.uncoded)])
         last = value
-    headers = ["class", "true", "predicted", "gap", "95% CI", "in uncoded"]
+    headers = ["class", "true", "predicted", "gap", "95% CI", "uncoded"]
     yield table([field, "coded", "right"] * bool(field) + headers, rows, "lrrl" if field else "l")
     if len(kept) < len(pairs):
         yield text(f"The {len(kept)} widest gaps of {len(pairs):,}; --json has them all.", "dim")

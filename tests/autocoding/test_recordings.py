@@ -30,7 +30,7 @@ def marked(intervals, coded):
 def with_tier_of_codes(intervals, coded):
     phones = (i._replace(label="S") if i.label in FRICATIVES else i for i in intervals)
     codes = [i for i in intervals if coded and i.label in FRICATIVES]
-    return [Tier.of("phones", phones), Tier.of("code", codes)]
+    return [Tier.of("phones", phones), Tier.of("Codes", codes)]
 
 
 def test_a_label_table_keeps_its_order_and_its_rows_without_audio(cli, speech):
@@ -54,13 +54,14 @@ def test_a_label_table_keeps_its_order_and_its_rows_without_audio(cli, speech):
 
 @pytest.mark.parametrize(
     ("tiers_of", "data", "column"),
-    [(marked, {"classes": "s sh"}, "label"), (with_tier_of_codes, {"target": "code"}, "code")],
+    [(marked, {"classes": "s sh"}, "label"), (with_tier_of_codes, {"target": "Codes"}, "Codes")],
 )
 def test_a_tier_is_coded_and_its_sheet_corrected(cli, speech, tiers_of, data, column):
     truth, spec = recoded(speech, tiers_of), saved(audio_spec("corpus", **data))
     assert "coded 12 tokens" in cli("code", spec, "--out=o.csv").out
     rows = read_rows(Path("o.csv"))
     assert [row["predicted"] for row in rows] == truth
+    assert [name for name in rows[0] if name.lower().startswith(column[:4].lower())] == [column]
     rows[2][column] = truth[2]
     write_rows(Path("o.csv"), rows[::-1])
     assert "coded 11 tokens" in cli("code", spec, "--corrected=o.csv", "--out=p.csv").out

@@ -64,7 +64,7 @@ def test_choosing_among_many_learners_does_not_flatter(tmp_path):
         learners={name: NETWORK | {"use": [name]} for name in names},
     )
     assert sheet.trust.accuracy < sheet.report.ranked("all")[0].accuracy
-    assert sheet.trust.interval[0] < 0.5
+    assert "not clearly better than always giving one class" in repr(sheet)
 
 
 def test_a_speakers_codes_have_no_part_in_their_predictions(tmp_path):
@@ -101,6 +101,12 @@ def test_coding_that_is_biased_by_sex_is_reported(cli, women):
     printed = " ".join(cli("code", spec, "--out=o.csv").out.split())
     assert ("The coding is biased by sex" in printed) == bool(women)
     assert "You coded no token whose sex is x" in printed
+
+
+def test_a_model_that_reads_the_group_is_pointed_out(tmp_path):
+    sections = {"descriptors": {"cues": "x = x\nsex = sex"}, "evaluation": {"within": "sex"}}
+    notes = coded(tokens()[0], tmp_path, **sections).report.notes
+    assert any(note.startswith("A descriptor reads sex") for note in notes)
 
 
 @pytest.mark.parametrize("own", [False, True])

@@ -75,9 +75,14 @@ def sheet_of_table(corpus: Corpus, data: Data) -> TokenSheet:
     """The plain table or the label table that the corpus was read from."""
     table, labels = read_sheet(table_path(data) or Path(), data.sheet), data.labels
     rows = np.searchsorted(table.lines, corpus.lines)
-    if labels and data.target == "label":
-        data = replace(data, target=labels.label)
-    return _token_sheet(table, rows, data, [labels.file, labels.label, "speaker"] if labels else [])
+    target = data.target or "label"
+    column = labels.label if labels and target == "label" else target
+    if column.lower() not in map(str.lower, table.cells):
+        message = "the codes are not in this table, so they could not be corrected in it"
+        remedy = f'Give it a column "{column}", with the codes that you have.'
+        raise RulesysError(message, table.path, remedy)
+    keys = [labels.file, labels.label, "speaker"] if labels else []
+    return _token_sheet(table, rows, replace(data, target=column), keys)
 
 
 def sheet_of_tiers(corpus: Corpus, data: Data, segments: Array) -> TokenSheet:

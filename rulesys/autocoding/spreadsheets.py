@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rulesys.autocoding.sheets import TokenSheet
+from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tables.added import added_columns
 from rulesys.corpus.tables.cells import is_numeral
 from rulesys.corpus.tables.output import encoding_for, guarded
@@ -45,7 +46,8 @@ def write_workbook(path: Path, sheet: TokenSheet, added: Mapping[str, Column]) -
     else:
         page, lines = _new_page(sheet)
     filled = (cell.column for row in page.iter_rows() for cell in row if cell.value is not None)
-    last = max(filled)
+    merged = (each.max_col for each in page.merged_cells.ranges if each.max_row >= lines[0])
+    last = max([*filled, *merged])
     for at, (name, column) in enumerate(added.items(), last + 1):
         _fill(page, at, lines, [name, *_cells(column)], sheet)
     # A filter or a table over the user's columns alone would sort them away from the new ones.
@@ -58,6 +60,8 @@ def _users_page(sheet: TokenSheet) -> tuple[Any, list[int]]:
     """The worksheet less an earlier run's columns, and the lines of its header and its rows."""
     from rulesys.corpus.tables.xlsx import page_of
 
+    if read_sheet(sheet.path, sheet.page) != sheet.table:
+        raise RulesysError("the table has changed since it was read", sheet.path, "Run again.")
     page, lines = page_of(sheet.path, sheet.page), sheet.table.lines
     above = reversed(range(1, lines[0]))
     top = next(line for line in above if any(str(c.value or "").strip() for c in page[line]))

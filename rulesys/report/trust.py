@@ -22,7 +22,7 @@ def trust_view(report: Report, trust: Trust) -> Iterator[RenderableType]:
     yield table(*ranking(report.ranked("all"), subset))
     yield from (text(note, "dim") for note in footnotes(report, "all"))
     yield text(subset.verdict)
-    yield from _summary(trust, subset.balanced)
+    yield from _summary(trust, subset.balanced, len(report.results) > 1)
     if trust.uncoded and not _beats_guessing(trust, report):
         advice = "Code more tokens, or try other descriptors, before you use this coding."
         yield text(f"It is not clearly better than always giving one class. {advice}", "bold")
@@ -40,18 +40,17 @@ def trust_view(report: Report, trust: Trust) -> Iterator[RenderableType]:
         yield text(f"Bias between groups was not checked. {advice}", "dim")
 
 
-def _summary(trust: Trust, balanced: bool) -> Iterator[RenderableType]:
+def _summary(trust: Trust, balanced: bool, rivals: bool) -> Iterator[RenderableType]:
     score = f"{trust.accuracy:.1%} right ({_range(trust.interval)})"
     if balanced:
         score += f", {trust.balanced_accuracy:.1%} balanced ({_range(trust.balanced_interval)})"
     coded = f"{trust.learner} coded {counted(trust.uncoded, 'token')}. " * bool(trust.uncoded)
     yield text(f"\n{coded}On your codes, held out: {score}; AUC {trust.auc:.3f}.", "bold")
     chosen = listing(f"{name} in {count}" for name, count in trust.chosen_in_folds.items())
-    yield text(
-        f"So that choosing does not flatter this, each fold chose again without its own tokens: "
-        f"{chosen}. The figures carry over if the tokens that you coded are a random sample.",
-        "dim",
-    )
+    if rivals:
+        why = "So that choosing does not flatter this, each fold chose without its own tokens"
+        yield text(f"{why}: {chosen}.", "dim")
+    yield text("The figures carry over if the tokens that you coded are a random sample.", "dim")
     if trust.disputed:
         yield text(
             f"The model disputes {trust.disputed:,} of your codes. Those that it is sure of come "

@@ -73,6 +73,12 @@ def test_a_tier_is_coded_and_its_sheet_corrected(cli, speech, tiers_of, data, co
     assert "o.csv:2: the annot" in cli("code", spec, "--corrected=o.csv", "--out=q.csv").err
 
 
+def test_codes_that_come_from_the_paths_are_refused(cli, speech):
+    labels = label_table(speech, Path("tokens.csv")) | {"label": "sex"}
+    spec = saved(audio_spec(speech, labels=labels, fields="^(?P<sex>.)"))
+    assert 'Give it a column "sex"' in cli("code", spec, "--out=o.csv").err
+
+
 def test_the_review_tier_lies_beside_the_users_own(cli, speech):
     recoded(speech, marked)
     command = ("code", saved(audio_spec("corpus", classes="s sh")), "--out=o.csv", "--force")

@@ -105,6 +105,14 @@ def test_a_workbook_is_corrected_and_run_again(cli, rows):
     assert (book["about"]["A1"].value, page.auto_filter.ref) == ("by ear", "A3:J203")
 
 
+def test_a_workbook_that_was_sorted_meanwhile_gets_no_predictions(cli, rows):
+    pandas.DataFrame(rows).to_excel("tokens.xlsx", index=False)
+    coded = rulesys.code("spec.yaml", "tokens.xlsx")
+    pandas.DataFrame(rows[::-1]).to_excel("tokens.xlsx", index=False)
+    with pytest.raises(rulesys.RulesysError, match="has changed"):
+        coded.save("o.xlsx")
+
+
 def test_only_an_untouched_sheet_is_replaced_unasked(cli, rows):
     assert [cli("code", "spec.yaml", "--out=o.csv").status for _ in range(2)] == [0, 0]
     Path("other.csv").write_text("mine")

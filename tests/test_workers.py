@@ -13,6 +13,7 @@ from distributed import Client
 import rulesys
 from rulesys import RulesysError, workers
 from rulesys.experiment.learning import learn
+from rulesys.experiment.run_folder import save_run
 from rulesys.spec.loader import load_spec
 from rulesys.workers import Workers, open_workers
 
@@ -183,7 +184,7 @@ def test_a_killed_worker_changes_nothing(victim, cluster, spec):
             cluster.kill([sorted(cluster.client.nthreads())[victim]])
 
     with open_workers(scheduler=cluster.address, progress=kill_midway) as crew:
-        learn(load_spec(spec), crew).save(Path("there"))
+        save_run(learn(load_spec(spec), crew), Path("there"))
     assert len(cluster.client.nthreads()) == 1
     assert saved("there") == saved("here")
 

@@ -102,6 +102,7 @@ class TrainingSet(Examples):
     `balanced` says that the run is judged by balanced accuracy. A learner may spend more on rare
     classes then, but its probabilities stay true to these rows' shares.
     `weights` say how much each row counts, if they do not all count once.
+    `selected` descriptors were chosen on these rows, so folds within them flatter a close fit.
     """
 
     classes: Array
@@ -109,6 +110,7 @@ class TrainingSet(Examples):
     seed: int = 0
     balanced: bool = False
     weights: Array | None = None
+    selected: bool = False
     axioms: tuple[Implication, ...] = ()
     written: tuple[Rule, ...] = ()
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)

@@ -70,6 +70,7 @@ class FoldData:
             distance=plan.entry.distance,
             axioms=tuple(axiom for axiom, _ in plan.axioms),
             written=plan.written,
+            selected=bool(plan.entry.shared.select),
         )
 
     def fit(self, plan: Plan) -> Classifier:

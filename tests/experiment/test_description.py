@@ -64,8 +64,9 @@ def test_describe_refuses_other_formats_and_its_own_inputs(project, cli, out):
 def test_check_reports_counts_and_weak_descriptors(project, cli):
     ran = cli("check", "s.yaml")
     assert ran.status == 0
-    for part in ("[i]", "=a:b:", "al 2, bo 2", "16000 Hz (2 files)", "f0 (50%)", "no use: one"):
+    for part in ("[i]", "=a:b:", "al 2, bo 2", "16000 Hz (2 files)", "f0 (50%)", "so of no use: "):
         assert part in ran.out
+    assert ran.out.partition("so of no use: ")[2].startswith(("one.", "f0, one."))
     assert json.loads(cli("check", "s.yaml", "--json").out) == {
         "format": 1,
         "examples": 4,

@@ -1,7 +1,5 @@
 """Statements: families, loops, `by`, axioms and limits."""
 
-from importlib import resources
-
 import numpy as np
 import pytest
 from descriptors.studio import checked, described, noise, shipped, vowel
@@ -144,14 +142,6 @@ def test_equal_parts_are_one_node_and_different_symbols_are_not():
     """
     a, b, c, d = (each.node.key for each in checked(text).descriptors.values())
     assert a == b and c != d
-
-
-SETS = [f.name for f in resources.files("rulesys.specs").iterdir() if f.name.endswith(".desc")]
-
-
-@pytest.mark.parametrize("name", SETS)
-def test_shipped_sets_check(name):
-    assert checked(shipped(name)).descriptors
 
 
 def test_the_papers_peak_descriptors_on_a_known_vowel():

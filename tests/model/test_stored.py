@@ -10,6 +10,7 @@ from saved_runs import read_rows
 
 import rulesys
 from rulesys import RulesysError
+from rulesys.corpus.annotations import textgrid
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.experiment.reports import load_report, report_json
 from rulesys.learners import LEARNERS, protocol
@@ -47,6 +48,15 @@ def outdated(predictions):
     return [note for note in predictions.notes if "learn it again" in note]
 
 
+def corrected(path, now):
+    """Which labels are the annotation's own: a change to that is no loss."""
+    classes = json.loads(path.read_text("utf-8"))["data"]["classes"]
+    (tier,) = textgrid.read(SPEECH.with_suffix(".TextGrid"), None)
+    under = [next(i.label for i in tier.intervals if i.end > time) for time in now["time"]]
+    named = [classes[own] if isinstance(classes, dict) else [own] for own in now.labels]
+    return np.array([label in own for label, own in zip(under, named, strict=True)])
+
+
 def edited(source, target, change):
     document = json.loads(source.read_text("utf-8"))
     change(document)
@@ -64,7 +74,10 @@ def test_a_model_of_format_1_predicts_as_it_did(name, tmp_path):
         same = [
             (label or "") == row["predicted"] for label, row in zip(now.labels, then, strict=True)
         ]
-        assert np.mean(same) >= (0.95 if outdated(now) else 1)
+        if outdated(now):
+            assert np.mean(same | corrected(path, now)) >= 0.95
+        else:
+            assert all(same)
         for column in () if outdated(now) else set(then[0]) - {"predicted"}:
             np.testing.assert_allclose(now[column], [float(r[column]) for r in then], atol=1e-3)
 

@@ -29,6 +29,7 @@ WHY = Explanation(
     nearest_miss=None,
     strips={},
     notes=[],
+    meanings={},
 )
 
 

@@ -169,11 +169,9 @@ def _refuse_footer(path: Path, body: list[Line], header: list[str]) -> None:
     number, last = body[-1]
     first = next(cell for cell in last if cell)
     unique = not any(first in cells for _, cells in body[:-1])
-    if (
-        unique
-        and len(body) > 2
-        and (_SUMMARY.fullmatch(first) or (len(header) > 2 and sum(map(bool, last)) == 1))
-    ):
+    # A lone name is a row whose other cells are unknown, as in a table of speakers.
+    remark = len(header) > 2 and sum(map(bool, last)) == 1 and not re.fullmatch(r"[\w.-]+", first)
+    if unique and len(body) > 2 and (_SUMMARY.fullmatch(first) or remark):
         message = f'"{first}" looks like a footer, not an example'
         raise FaultyRow(message, Place(str(path), number), "Delete the line.").under(header)
 

@@ -47,10 +47,10 @@ def chosen_network(examples: TrainingSet, sample: TrainingSet, iterations: int) 
     if np.count_nonzero(compared.class_counts()) < 2:
         return bare
     folds = inner_folds(compared)
-    candidates = [
-        *_gaussian(sample, compared, folds),
-        *_discrete(examples, sample, compared, folds, iterations),
-    ]
+    candidates = list(_gaussian(sample, compared, folds))
+    # Numbers that were selected for their means suit Gaussian nodes.
+    if not (examples.selected and len(uncut(compared)) == len(compared.columns)):
+        candidates += _discrete(examples, sample, compared, folds, iterations)
     return min(candidates, key=lambda each: each.losses.sum()).fit() if candidates else bare
 
 

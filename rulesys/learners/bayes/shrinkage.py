@@ -15,6 +15,9 @@ from rulesys.learners.moments import Moments, numbers_of
 # Each is tried in turn, from the simplest model on, for as long as the held-out loss falls.
 SHRINKAGES = (1.0, 0.7, 0.4, 0.2, 0.08, 0.02, 0.002)
 POOLINGS = (32.0, 8.0, 2.0, 0.5, 0.1)
+# Descriptors selected on these rows seem to correct each other better than they do. Less shrinkage
+# must then lower the loss by this share. More forgoes real correlations.
+SELECTED_MARGIN = 0.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +61,16 @@ def best_shrinkage(
         both = (1.0 if discrete is None else float(scales[0]), float(scales[-1]))
         return Shrunk(pooling, shrinkage, both, log_prior, losses)
 
-    pooled = _descend(judged(np.inf, SHRINKAGES[0]), lambda s: judged(np.inf, s), SHRINKAGES[1:])
+    first, margin = judged(np.inf, SHRINKAGES[0]), SELECTED_MARGIN * examples.selected
+    pooled = _descend(first, lambda shrinkage: judged(np.inf, shrinkage), SHRINKAGES[1:], margin)
     return _descend(pooled, lambda pooling: judged(pooling, pooled.shrinkage), POOLINGS)
 
 
-def _descend(best: Shrunk, judged: Callable[[float], Shrunk], values: Sequence[float]) -> Shrunk:
+def _descend(
+    best: Shrunk, judged: Callable[[float], Shrunk], values: Sequence[float], margin: float = 0
+) -> Shrunk:
     for value in values:
-        if (tried := judged(value)).losses.sum() >= best.losses.sum():
+        if (tried := judged(value)).losses.sum() >= (1 - margin) * best.losses.sum():
             break
         best = tried
     return best

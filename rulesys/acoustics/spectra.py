@@ -44,33 +44,52 @@ def _per_sample(bins: int) -> float:
     return 2 / (2 * (bins - 1)) ** 2
 
 
-def band_level(power: Array, rate: int, low: float, high: float) -> Array:
-    weights = band_weights(power.shape[1], rate, low, high)
+@cache
+def _band(bins: int, rate: int, low: float, high: float) -> tuple[slice, Array]:
+    weights = band_weights(bins, rate, low, high)
     first, last = np.flatnonzero(weights)[[0, -1]]
-    inside = slice(first, last + 1)
-    return decibels(
-        np.einsum("fk,k->f", power[:, inside], weights[inside]) * _per_sample(len(weights))
-    )
+    return slice(first, last + 1), weights[first : last + 1]
+
+
+def band_level(power: Array, rate: int, low: float, high: float) -> Array:
+    inside, weights = _band(power.shape[1], rate, low, high)
+    return decibels(np.einsum("fk,k->f", power[:, inside], weights) * _per_sample(power.shape[1]))
 
 
 def peak_level(power: Array, rate: int, near: Array, reach: Array) -> Array:
     """The level of the strongest bin within `reach` Hz of `near`, refined by a parabola."""
     bins = power.shape[1]
     spacing = rate / 2 / (bins - 1)
-    distance = np.abs(frequencies(bins, rate)[1:-1] - near[:, None])
-    inside = distance <= np.maximum(reach, spacing / 2)[:, None]
-    top = np.where(inside, power[:, 1:-1], -1).argmax(axis=1) + 1
-    rows = np.arange(len(power))
-    a, b, c = (decibels(power[rows, top + side] * _per_sample(bins)) for side in (-1, 0, 1))
+    near, reach = near.astype(np.float64) / spacing, np.maximum(reach.astype(np.float64) / spacing, 0.5)
+    around = _strongest(np.ascontiguousarray(power, np.float32), near - reach, near + reach)
+    a, b, c = decibels(around * np.float32(_per_sample(bins)))
     rise = np.where((b > a) & (b > c), (a - c) ** 2 / np.maximum(8 * (2 * b - a - c), 1e-9), 0)
-    return np.where(inside.any(axis=1) & (power[rows, top] > 0), b + rise, np.nan)
+    return np.where(around[1] > 0, b + rise, np.nan)
+
+
+@kernel("f4[:, ::1](f4[:, ::1], f8[::1], f8[::1])")
+def _strongest(power: Array, low: Array, high: Array) -> Array:
+    """[3, frames]: the greatest inner bin between two positions and its neighbours, or zeros."""
+    around = np.zeros((3, len(power)), np.float32)
+    for row in range(len(power)):
+        if low[row] <= high[row] and high[row] >= 1 and low[row] < power.shape[1]:
+            last = int(min(high[row], power.shape[1] - 2))
+            for k in range(int(np.ceil(max(low[row], 1))), last + 1):
+                if power[row, k] > around[1, row]:
+                    for side in range(3):
+                        around[side, row] = power[row, k - 1 + side]
+    return around
+
+
+@cache
+def _powers_of_khz(bins: int, rate: int, low: float, high: float) -> Array:
+    khz = frequencies(bins, rate) / 1000
+    return khz[:, None] ** np.arange(5) * band_weights(bins, rate, low, high)[:, None]
 
 
 def moments(power: Array, rate: int, low: float, high: float) -> Array:
     """Centre (Hz), spread (Hz), skewness and excess kurtosis of a band, [frames, 4]."""
-    khz = frequencies(power.shape[1], rate) / 1000
-    powers = khz[:, None] ** np.arange(5) * band_weights(len(khz), rate, low, high)[:, None]
-    sums = power.astype(np.float64) @ powers
+    sums = power.astype(np.float64) @ _powers_of_khz(power.shape[1], rate, low, high)
     m1, m2, m3, m4 = (sums[:, 1:] / sums[:, :1]).T
     variance = m2 - m1**2
     skewness = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5

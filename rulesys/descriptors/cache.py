@@ -28,6 +28,7 @@ from rulesys.files import cache_folder, log
 from rulesys.language.graph import Node
 
 DEFAULT_MEGABYTES = 2000
+_COLUMN = b"f32 "
 
 
 @cache
@@ -176,6 +177,9 @@ def _size(database: sqlite3.Connection) -> int:
 
 
 def _encoded(value: Measured) -> bytes:
+    """A plain column is its bare numbers: reading a header would take longer than all the rest."""
+    if not isinstance(value, Series) and value.ndim == 1:
+        return _COLUMN + value.astype(np.float32).tobytes()
     buffer = io.BytesIO()
     for array in (
         (value.values, value.offsets, value.times) if isinstance(value, Series) else (value,)
@@ -185,6 +189,8 @@ def _encoded(value: Measured) -> bytes:
 
 
 def _decoded(blob: bytes) -> Measured:
+    if blob.startswith(_COLUMN):
+        return np.frombuffer(blob, np.float32, offset=len(_COLUMN))
     buffer, arrays = io.BytesIO(blob), []
     while buffer.tell() < len(blob):
         arrays.append(np.load(buffer, allow_pickle=False))

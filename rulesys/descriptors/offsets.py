@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulesys.examples.arrays import Array, require, softmax
+from rulesys.kernels import kernel
 
 ROUNDS = 8
 # The noise is Student's t, so that a mistracked formant does not drag its speaker along.
@@ -120,7 +121,16 @@ class OffsetModel:
 
 
 def sums_by(group: Array, values: Array, count: int) -> Array:
-    return np.column_stack([np.bincount(group, column, count) for column in values.T])
+    return _sums(group.astype(np.int64), np.ascontiguousarray(values, np.float64), count)
+
+
+@kernel("f8[:, ::1](i8[::1], f8[:, ::1], i8)")
+def _sums(group: Array, values: Array, count: int) -> Array:
+    sums = np.zeros((count, values.shape[1]))
+    for row in range(len(group)):
+        for column in range(values.shape[1]):
+            sums[group[row], column] += values[row, column]
+    return sums
 
 
 def means_by(group: Array, values: Array, weights: Array, count: int) -> Array:

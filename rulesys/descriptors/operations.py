@@ -58,4 +58,5 @@ def filled(value: Any, rows: int) -> Any:
 
 
 def finite(values: Array) -> Array:
-    return np.where(np.isinf(values), _MISSING, values)
+    infinite = np.isinf(values)
+    return np.where(infinite, _MISSING, values) if infinite.any() else values

@@ -13,6 +13,6 @@ descriptors:
     f0 = median(pitch() over 20%..80%)
     centre = mean(moments().centre over 20%..80%)
 learners:
-  rules: {type: charade, blur: 0.5, ridge: 0.05, max_rules: 20}
+  rules: {type: charade, blur: 0.5, ridge: 0.1, max_rules: 25}
   tan: {type: bayes, structure: tan-cmi}
   nn-csp: {type: neighbours, distance: csp}

@@ -7,7 +7,7 @@ descriptors:
   stops: {file: stops}
   voice: {file: voice}
 learners:
-  rules: {type: charade, select: 40, blur: 0.7, balance: true}
+  rules: {type: charade, select: 40, max_length: 3, blur: 0.7, balance: true}
   network: {type: bayes, select: 40}
 evaluation:
   measure: balanced

@@ -60,7 +60,10 @@ def peak_level(power: Array, rate: int, near: Array, reach: Array) -> Array:
     """The level of the strongest bin within `reach` Hz of `near`, refined by a parabola."""
     bins = power.shape[1]
     spacing = rate / 2 / (bins - 1)
-    near, reach = near.astype(np.float64) / spacing, np.maximum(reach.astype(np.float64) / spacing, 0.5)
+    near, reach = (
+        near.astype(np.float64) / spacing,
+        np.maximum(reach.astype(np.float64) / spacing, 0.5),
+    )
     around = _strongest(np.ascontiguousarray(power, np.float32), near - reach, near + reach)
     a, b, c = decibels(around * np.float32(_per_sample(bins)))
     rise = np.where((b > a) & (b > c), (a - c) ** 2 / np.maximum(8 * (2 * b - a - c), 1e-9), 0)

@@ -19,7 +19,8 @@ from rulesys.spec.settings import Selection
 class Dataset:
     """`wanted` marks the examples: the rows to learn from, or to label.
 
-    `pooled` marks the rows that show what their speaker is like, examples or not.
+    `pooled` marks the rows that show what their speaker is like, examples or not. `only_pooled`
+    marks those among them that serve nothing else, if any do.
     """
 
     data: Data
@@ -29,6 +30,7 @@ class Dataset:
     wanted: Array
     pooled: Array
     notes: list[str]
+    only_pooled: Array | None = None
 
     @cached_property
     def examples(self) -> Array:
@@ -85,11 +87,13 @@ class Dataset:
                 return replace(self, pooled=pooled)
         else:
             pooled = kept | (vowel_rows if vowels_only else labelled_rows)(self.rows)
-        return replace(self, pooled=pooled).only(pooled if relative else kept)
+        narrowed = replace(self, pooled=pooled).only(pooled if relative else kept)
+        return replace(narrowed, only_pooled=~kept[pooled]) if relative else narrowed
 
     def only(self, rows: Array) -> "Dataset":
+        wanted, pooled = self.wanted[rows], self.pooled[rows]
         return replace(
-            self, rows=self.rows.take(rows), wanted=self.wanted[rows], pooled=self.pooled[rows]
+            self, rows=self.rows.take(rows), wanted=wanted, pooled=pooled, only_pooled=None
         )
 
     def places(self, index: Array) -> dict[str, Column]:

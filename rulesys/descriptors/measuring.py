@@ -13,7 +13,7 @@ from rulesys.descriptors.buffer import CHUNK_SECONDS, AudioBuffer
 from rulesys.descriptors.cache import Cache, fingerprint, stamps
 from rulesys.descriptors.evaluator import Evaluator, over_fields
 from rulesys.descriptors.settings import settings_in, with_settings
-from rulesys.descriptors.tracks import TrackReader, track_groups
+from rulesys.descriptors.tracks import Groups, TrackReader, track_groups
 from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
@@ -23,6 +23,14 @@ Values = dict[str, Measured]
 """Arrays or series with an entry a row, by node key."""
 
 BATCH_ROWS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Sparing:
+    """The nodes with these `keys` are wanted only in the `rows` marked, and missing elsewhere."""
+
+    keys: frozenset[str]
+    rows: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,7 @@ class Task:
     times: Array
     fields: dict[str, Array]
     wanted: tuple[int, ...]
+    sparing: Sparing | None = None
 
 
 def tasks_for(
@@ -79,17 +88,28 @@ def batches(nodes: Sequence[Node], task: Task) -> Iterator[tuple[slice, Values]]
     chunks = np.flatnonzero(np.diff(task.times // (1000 * CHUNK_SECONDS))) + 1
     # Spans multiply the values held for each row.
     size = BATCH_ROWS // (1 + any("over" in node.uses for node in nodes))
+    spared = task.sparing.keys if task.sparing else ()
+
+    def results(own: dict[str, Node], groups: Groups, rows: Array | slice) -> Values:
+        fields = {name: values[rows] for name, values in task.fields.items()}
+        evaluator = Evaluator(
+            fields.__getitem__, task.recording[rows], task.times[rows], reader, groups, whole
+        )
+        return {key: evaluator.result(node) for key, node in own.items()}
+
     for first, stop, fixed in _runs(nodes, task):
-        groups = track_groups(fixed)
+        marked = {node.key: own for node, own in zip(nodes, fixed, strict=True)}
+        full = {key: marked.pop(key) for key in list(marked) if key not in spared}
+        of_full, of_marked = track_groups(full.values()), track_groups(marked.values())
         ends = [first, *chunks[(chunks > first) & (chunks < stop)].tolist(), stop]
         edges = [*(row for chunk in pairwise(ends) for row in range(*chunk, size)), stop]
         for part in (slice(*pair) for pair in pairwise(edges)):
-            fields = {name: values[part] for name, values in task.fields.items()}
-            evaluator = Evaluator(
-                fields.__getitem__, task.recording[part], task.times[part], reader, groups, whole
-            )
-            place = slice(task.rows.start + part.start, task.rows.start + part.stop)
-            yield place, {n.key: evaluator.result(f) for n, f in zip(nodes, fixed, strict=True)}
+            values = results(full, of_full, part)
+            values |= {key: np.full(part.stop - part.start, np.nan, np.float32) for key in marked}
+            if task.sparing and len(some := np.flatnonzero(task.sparing.rows[part])):
+                for key, own in results(marked, of_marked, part.start + some).items():
+                    cast(Array, values[key])[some] = own
+            yield slice(task.rows.start + part.start, task.rows.start + part.stop), values
 
 
 def _runs(nodes: Sequence[Node], task: Task) -> Iterator[tuple[int, int, list[Node]]]:
@@ -128,6 +148,7 @@ def measure(
     rate: int,
     workers: Workers,
     cache: Cache | None = None,
+    sparing: Sparing | None = None,
 ) -> Values:
     """Every node's value for every row. Rows are in order of recording, then time."""
     nodes = list({node.key: node for node in nodes}.values())
@@ -135,6 +156,8 @@ def measure(
         evaluator = over_fields(rows)
         return {node.key: evaluator.result(node) for node in nodes}
     tasks, store = tasks_for(nodes, recordings, rows, rate), _Store(len(rows))
+    if sparing:
+        tasks = [replace(t, sparing=replace(sparing, rows=sparing.rows[t.rows])) for t in tasks]
     if cache:
         _measure_uncached(nodes, tasks, store, workers, cache)
     else:
@@ -152,7 +175,10 @@ def _measure_uncached(
     for stem, task, stamp in zip(
         workers.map(_fingerprint, None, tasks), tasks, before, strict=True
     ):
-        names = [cache.name(stem, node, task.fields) for node in nodes]
+        stems = {}
+        if task.sparing:
+            stems = dict.fromkeys(task.sparing.keys, stem + task.sparing.rows.tobytes().hex())
+        names = [cache.name(stems.get(node.key, stem), node, task.fields) for node in nodes]
         found = cache.read(names) if cache else {}
         store.put(task.rows, {nodes[at].key: values for at, values in found.items()})
         if wanted := tuple(at for at in task.wanted if at not in found):

@@ -19,6 +19,7 @@ from rulesys.language.graph import MOMENT_OPERATIONS, Node, walk
 
 # Longer blocks repeat less work at their edges; shorter ones make a single moment cheaper.
 CONTOUR_SECONDS = 60
+Groups = dict[str, tuple[Node, ...]]
 
 
 def is_track(node: Node) -> bool:
@@ -29,7 +30,7 @@ def _is_contour(node: Node) -> bool:
     return node.op in BUILTINS and BUILTINS[node.op].reach is not None
 
 
-def track_groups(roots: Iterable[Node]) -> dict[str, tuple[Node, ...]]:
+def track_groups(roots: Iterable[Node]) -> Groups:
     """For each largest track, those that read the same frames or, failing any, contours."""
     groups: dict[frozenset[str], list[Node]] = {}
     for node in filter(is_track, walk(roots, stop=is_track)):

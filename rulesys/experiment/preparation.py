@@ -11,6 +11,7 @@ from rulesys.dataset.reading import read_corpus
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets, labelled_dataset, training_labels
 from rulesys.descriptors.cache import Cache
+from rulesys.descriptors.measuring import Sparing
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold
 from rulesys.model.context import check_context
@@ -31,8 +32,14 @@ class Experiment:
     plans: list[Plan]
 
     def measure(self, plans: Sequence[Plan], workers: Workers) -> Measurements:
-        nodes = (node for plan in plans for node in plan.normalisation.inputs(plan.nodes()))
-        return Measurements.of(nodes, self.dataset, workers, Cache())
+        """Rows that only show what a speaker is like need only what relative values read."""
+        nodes = [node for plan in plans for node in plan.normalisation.inputs(plan.nodes())]
+        sparing, idle = None, self.dataset.only_pooled
+        if idle is not None and idle.any():
+            pooled = {node.key for plan in plans for node in plan.normalisation.inputs(())}
+            plain = {n.key for n in nodes if n.type.kind == "number" and not n.type.series}
+            sparing = Sparing(frozenset(plain - pooled), ~idle)
+        return Measurements.of(nodes, self.dataset, workers, Cache(), sparing)
 
     @property
     def fields_read(self) -> set[str]:

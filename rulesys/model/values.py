@@ -7,7 +7,7 @@ import numpy as np
 
 from rulesys.dataset.rows import Dataset
 from rulesys.descriptors.cache import Cache
-from rulesys.descriptors.measuring import Values, measure
+from rulesys.descriptors.measuring import Sparing, Values, measure
 from rulesys.descriptors.normalisation import Offsets
 from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.columns import Column
@@ -32,10 +32,14 @@ class Measurements:
 
     @staticmethod
     def of(
-        nodes: Iterable[Node], dataset: Dataset, workers: Workers, cache: Cache | None = None
+        nodes: Iterable[Node],
+        dataset: Dataset,
+        workers: Workers,
+        cache: Cache | None = None,
+        sparing: Sparing | None = None,
     ) -> "Measurements":
         rows, recordings = dataset.rows, dataset.corpus.recordings
-        values = measure(list(nodes), recordings, rows, dataset.data.rate, workers, cache)
+        values = measure(list(nodes), recordings, rows, dataset.data.rate, workers, cache, sparing)
         kept = (*rows.groupings, "recording")
         groupings = {name: rows.fields[name] for name in kept if name in rows.fields}
         pool = np.flatnonzero(dataset.pooled).astype(np.int32)

@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 import soundfile
-from descriptors.studio import RATE, audio_of, measured, noise, rows_of, tone
+from descriptors.studio import RATE, audio_of, checked, measured, noise, rows_of, tone
 
 from rulesys.corpus.audio import inspect
+from rulesys.corpus.segments import Recording
 from rulesys.descriptors import buffer, measuring
+from rulesys.descriptors.cache import Cache
+from rulesys.descriptors.measuring import Sparing, measure
+from rulesys.workers import Workers
 
 TEXT = """
     level = energy() - percentile(energy() over recording, 95%)
@@ -72,3 +76,18 @@ def test_batches_and_other_descriptors_change_nothing(monkeypatch):
 def test_jobs_change_no_bit(monkeypatch):
     monkeypatch.setattr(measuring, "CHUNK_SECONDS", 1)
     np.testing.assert_equal(measured(TEXT, AUDIOS, ROWS, jobs=3), measured(TEXT, AUDIOS, ROWS))
+
+
+def test_spared_rows_are_missing_and_the_rest_are_the_same(tmp_path):
+    text = "a = mean(energy() over segment)\nb = max(pitch() over segment)"
+    nodes = [each.node for each in checked(text).descriptors.values()]
+    recordings = [Recording("a", audio_of(tone(200, 1) + noise(1) / 10), {})]
+    rows, cache = rows_of([(start, start + 100) for start in range(100, 800, 100)]), Cache()
+    whole = measure(nodes, recordings, rows, RATE, Workers())
+    for marked in (np.arange(7) % 2 == 0, np.arange(7) > 4, np.arange(7) > 9):
+        sparing = Sparing(frozenset([nodes[1].key]), marked)
+        found = measure(nodes, recordings, rows, RATE, Workers(), cache, sparing)
+        np.testing.assert_array_equal(found[nodes[0].key], whole[nodes[0].key])
+        np.testing.assert_allclose(
+            found[nodes[1].key], np.where(marked, whole[nodes[1].key], np.nan)
+        )

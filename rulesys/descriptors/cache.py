@@ -178,8 +178,8 @@ def _size(database: sqlite3.Connection) -> int:
 
 def _encoded(value: Measured) -> bytes:
     """A plain column is its bare numbers: reading a header would take longer than all the rest."""
-    if not isinstance(value, Series) and value.ndim == 1:
-        return _COLUMN + value.astype(np.float32).tobytes()
+    if not isinstance(value, Series) and value.ndim == 1 and value.dtype == np.float32:
+        return _COLUMN + value.tobytes()
     buffer = io.BytesIO()
     for array in (
         (value.values, value.offsets, value.times) if isinstance(value, Series) else (value,)

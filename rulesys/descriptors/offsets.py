@@ -45,6 +45,8 @@ class OffsetModel:
             self.axes.shape == (size, size) and self.spread.shape == self.centre.shape,
             "offset axes",
         )
+        require(np.isfinite(self.axes).all() and (self.spread > 0).all(), "offset values")
+        require(self.usual_tokens is None or self.usual_tokens > 0, "usual tokens")
         require(
             self.log_prior.ndim == 1 and self.means.shape == (self.log_prior.size, size),
             "offset means",

@@ -264,8 +264,8 @@ class Checker:
             else:
                 options[name] = calls.fixed(name, parameter, *written[0])
         context: dict[str, Any] = {"rate": self.scope.rate, "window": self._samples}
-        if "symbols" in builtin.context:
-            context["symbols"] = next(iter(given.values()))[0].type.symbols
+        for key in {"symbols", "unit"}.intersection(builtin.context):
+            context[key] = getattr(next(iter(given.values()))[0].type, key)
         options |= {key: context[key] for key in builtin.context}
         return calls.build(builtin, given, options, place, settings)
 

@@ -41,7 +41,7 @@ class Builtin:
 
     `returns` is a type, or computes one from the arguments' types and the options, by name.
     `context` lists what else the function is handed by name: "rate" (Hz), "window" (samples),
-    or "symbols" (those of its first argument, whose values are positions among them).
+    or its first argument's "unit" or "symbols" (whose values are positions among them).
     `window` (ms) is used in place of the set's, unless this call or one around it gives its own.
     `revision` counts the changes to its values, and is saved with each model.
     `reach` (ms) makes it a contour, whose value at a moment depends on the recording that far away.

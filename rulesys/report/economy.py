@@ -31,4 +31,7 @@ def economy_view(result: Result, subset: Subset) -> Iterator[RenderableType]:
         yield heading("Which rules recur?", detail)
         shown = list(result.recurrence.items())[:MOST_SHOWN]
         rows = [(f"{count} of {subset.folds}", text(rule)) for rule, count in shown]
-        yield table(["folds", "the strongest rules"], rows, "Ll")
+        if firm:
+            yield table(["folds", "the strongest rules"], rows, "Ll")
+        else:
+            yield text("Other rules would serve as well, so no one rule is a finding.", "dim")

@@ -43,6 +43,16 @@ def only(of: Array, when: Array) -> Array:
     return np.where(when == 1, of, np.nan)
 
 
+def _log_scale(given: dict[str, Any]) -> Type:
+    unit = given["of"][0].unit
+    return Type("number", "st" if unit == "Hz" else unit)
+
+
+@builtin(_log_scale, context=("unit",), of=Takes())
+def log_scale(of: Array, *, unit: str) -> Array:
+    return scales.semitones(of) if unit == "Hz" else of
+
+
 def _relative(given: dict[str, Any]) -> Type:
     unit = given["of"][0].unit
     return (

@@ -10,7 +10,7 @@ def main() -> int:
     # BLAS reads these when NumPy is first imported.
     threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
     os.environ.update(dict.fromkeys(threads, "1"), RULESYS_CACHE_MB="0")
-    from benchmarks import networks, processes, rules, signals
+    from benchmarks import cues, networks, processes, rules, signals
     from benchmarks.runner import run
 
     parser = ArgumentParser("python -m benchmarks", description=__doc__)
@@ -26,6 +26,9 @@ def main() -> int:
         "mfcc": signals.mfcc,
         "wavelets": signals.wavelets,
         "tracking": signals.tracking,
+        "pitch": cues.pitch,
+        "voice": cues.voice,
+        "discover": cues.discover,
         "mdl": networks.mdl,
         "tan": networks.tan,
         "cl": networks.cl,

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks import corpora
+from benchmarks.contrasts import DEVELOPED_ON, data_spec
 from benchmarks.runner import Row, Setting
 from benchmarks.timing import RULESYS, Timed, as_accurate, peer_script, process, race
 from rulesys.spec.loader import load_spec
@@ -88,6 +89,11 @@ def specs(setting: Setting) -> Iterator[Row]:
         ("frames-6", corpora.timit, 20),
     ):
         yield _row(f"learn {spec}", _learn(setting, spec, "--data", corpus(setting)), goal)
+    for name, goal in (("timit-stop-place", 6), ("emodb-emotion", 12)):
+        data, kept = data_spec(setting, DEVELOPED_ON[name]), {"RULESYS_CACHE_MB": "2000"}
+        for again in ("", ", again"):
+            timed = _learn(setting, "discover", "--data", data, **kept)
+            yield _row(f"learn discover, {name}{again}", timed, goal / (1 + bool(again)))
 
 
 def _sized(job: str, hours: float, timed: Timed, goal: int) -> Row:

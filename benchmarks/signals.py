@@ -34,13 +34,13 @@ GROUPS = {"all": "mwbg", "men": "m", "women": "w", "children": "bg"}
 PERCENTS = range(20, 90, 10)
 
 
-def _recording(setting: Setting) -> Path:
+def recording_of(setting: Setting) -> Path:
     return corpora.joined(setting, 20 if setting.quick else 480)
 
 
-def _ours(setting: Setting, descriptors: str, every: int) -> tuple[Timed, Array]:
+def frames_of(setting: Setting, descriptors: str, every: int) -> tuple[Timed, Array]:
     """The time that measuring takes, and the frames' times in ms."""
-    data = {"root": _recording(setting).parent, "labels": {"extension": "phn"}}
+    data = {"root": recording_of(setting).parent, "labels": {"extension": "phn"}}
     experiment = experiment_of(
         descriptors, data=data, examples={"unit": "frame", "every": f"{every} ms"}
     )
@@ -61,7 +61,7 @@ def mfcc(setting: Setting) -> Iterator[Row]:
     import librosa
 
     def peer() -> Array:
-        samples, _ = soundfile.read(_recording(setting), dtype="float32")
+        samples, _ = soundfile.read(recording_of(setting), dtype="float32")
         power = librosa.feature.melspectrogram(
             y=samples, sr=RATE, n_fft=WIDTH, hop_length=STEP, window=TAPER, center=False,
             n_mels=26, htk=True, norm=None,
@@ -69,7 +69,7 @@ def mfcc(setting: Setting) -> Iterator[Row]:
         levels = librosa.power_to_db(power, amin=1e-20, top_db=None)
         return librosa.feature.mfcc(S=levels, n_mfcc=13)[1:].T
 
-    (ours, times), theirs = _ours(setting, MFCC, 8), best(peer)
+    (ours, times), theirs = frames_of(setting, MFCC, 8), best(peer)
     yield race("MFCC", ours, "librosa", theirs, 2.5, _close(ours, times, theirs))
 
 
@@ -82,11 +82,11 @@ def wavelets(setting: Setting) -> Iterator[Row]:
         return np.column_stack([low - detail, *ratios, a4 / 16, bands[-1].std(axis=1), detail])
 
     def peer() -> Array:
-        samples, _ = soundfile.read(_recording(setting), dtype="float32")
+        samples, _ = soundfile.read(recording_of(setting), dtype="float32")
         frames = np.lib.stride_tricks.sliding_window_view(samples, WIDTH)[::STEP]
         return np.vstack([features(frames[at : at + 1024]) for at in range(0, len(frames), 1024)])
 
-    (ours, times), theirs = _ours(setting, WAVELETS, 8), best(peer)
+    (ours, times), theirs = frames_of(setting, WAVELETS, 8), best(peer)
     yield race("Six wavelet features", ours, "PyWavelets", theirs, 2, _close(ours, times, theirs))
 
 
@@ -97,9 +97,9 @@ def _first_two(track: Any, seconds: Array) -> Array:
 def tracking(setting: Setting) -> Iterator[Row]:
     import parselmouth
 
-    theirs = best(lambda: parselmouth.Sound(str(_recording(setting))).to_formant_burg(0.01))
+    theirs = best(lambda: parselmouth.Sound(str(recording_of(setting))).to_formant_burg(0.01))
     for job, descriptors, goal in (("LPC peaks", PEAKS, 10), ("Formants", FORMANTS, 3)):
-        ours, times = _ours(setting, descriptors, 10)
+        ours, times = frames_of(setting, descriptors, 10)
         labels = np.array(ours.answer.class_names)[ours.answer.classes]
         vowel = np.isin(labels, ["iy", "ih", "eh", "ae", "aa", "ah"])
         ratios = matrix(ours.answer)[vowel, :2] / _first_two(theirs.answer, times[vowel] / 1000)

@@ -24,6 +24,8 @@ JOBS = {
     **{s: partial(published.own, s) for s in ("vowels", "frames-4", "frames-6")},
     "contrasts": partial(discovery.contrasts, DEVELOPED_ON),
     "new-contrasts": partial(discovery.contrasts, KEPT_ASIDE),
+    "shuffled": discovery.shuffled,
+    "one-token": discovery.one_token,
     "tables": published.tables,
     "small-tables": defaults.small_tables,
     "wide-table": defaults.wide_table,

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.accuracy.commands import percent, rulesys
-from benchmarks.contrasts import Contrast, data_spec
+from benchmarks import corpora
+from benchmarks.accuracy.commands import learn, percent, rulesys
+from benchmarks.contrasts import DEVELOPED_ON, KEPT_ASIDE, Contrast, data_spec
 from benchmarks.runner import Row, Setting
+from rulesys.spec.shipped import FOLDER
 
 
 def _scores(setting: Setting, data: Path) -> dict[str, list[float]]:
@@ -42,3 +44,43 @@ def contrasts(tasks: dict[str, Contrast], setting: Setting) -> Iterator[Row]:
             means[key].append(score)
         yield {"contrast": name} | {key: percent(score) for key, score in scores.items()}
     yield {"contrast": "mean"} | {key: percent(mean(own)) for key, own in means.items()}
+
+
+def shuffled(setting: Setting) -> Iterator[Row]:
+    for name in ("timit-stop-place", "emodb-emotion"):
+        data, shuffles = data_spec(setting, DEVELOPED_ON[name]), "evaluation.permutations=3"
+        report = learn(setting, "discover", data, "--set", shuffles)
+        scores = {r["learner"]: percent(r["permutation"]["chance"]) for r in report["results"]}
+        yield {"contrast": name, "chance": percent(1 / len(report["classes"]))} | scores
+
+
+def _raw_only(setting: Setting) -> Path:
+    """`discover` without its relative cues."""
+    sets = {name: {"file": name} for name in ("stops", "voice")}
+    raw = (FOLDER / "candidates.desc").read_text("utf-8").partition("for x in cues")[0]
+    return setting.written({"extends": "discover", "descriptors": {"candidates": raw} | sets})
+
+
+def one_token(setting: Setting) -> Iterator[Row]:
+    """Saved models on held-out speakers, each recording of whom is taken for a new person."""
+    for name, letters in (("emodb-emotion", 2), ("hillenbrand-vowels", 3)):
+        contrast, scores = (DEVELOPED_ON | KEPT_ASIDE)[name], defaultdict(list)
+        source = setting.data / contrast[0]
+        files = sorted(path for path in source.rglob("*") if path.suffix in (".wav", ".flac"))
+        speakers = sorted({path.name[:letters] for path in files})
+        for fold in range(1 if setting.quick else setting.folds):
+            held = {path for path in files if path.name[:letters] in speakers[fold::5]}
+            train, test = (
+                data_spec(setting, contrast, root=corpora.linked(part, source, setting.folder()))
+                for part in (set(files) - held, held)
+            )
+            for kind, spec in (("normalised", "discover"), ("raw", _raw_only(setting))):
+                out, split = setting.folder(), "evaluation.split.test=50%"
+                rulesys("learn", spec, "--data", train, "--out", out, "--set", split)
+                for learner in ("rules", "network"):
+                    alone = "--data", test, "--set", "data.speaker=recording", "--json"
+                    (result,) = json.loads(rulesys("evaluate", out / f"{learner}.json", *alone))[
+                        "results"
+                    ]
+                    scores[f"{learner}, {kind}"].append(result["balanced_accuracy"])
+        yield {"contrast": name} | {key: percent(mean(own)) for key, own in sorted(scores.items())}

@@ -19,16 +19,17 @@ SHORTEST_VOWEL_MS = 80
 VOICE = (FOLDER / "voice.desc").read_text("utf-8")
 
 
-def praat_qualities(audio: Audio, spans: Array) -> Array:
+def praat_qualities(audio: Audio, spans: Array, ranges: int = 2) -> Array:
     """[spans, 6] of `QUALITIES`, by Praat's standard settings and the clinical ones for CPPS.
 
-    Two more columns repeat jitter and shimmer from a pitch range of 75 to 600 Hz.
+    With two `ranges`, two more columns repeat jitter and shimmer, from 75 to 600 Hz.
     """
     from parselmouth.praat import call
 
     sound = praat_sound(audio)
     harmonicity = sound.to_harmonicity_cc()
-    marks = [call(sound, "To PointProcess (periodic, cc)", *r) for r in ((65, 500), (75, 600))]
+    pitches = ((65, 500), (75, 600))[:ranges]
+    marks = [call(sound, "To PointProcess (periodic, cc)", *each) for each in pitches]
     rows = []
     for start, end in spans / 1000:
         # Half a window more on each side centres the first and last frames on the span's ends.

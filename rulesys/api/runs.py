@@ -49,11 +49,12 @@ class Run(Scores):
         if previous := save_run(self._outcome, Path(folder), force):
             log.warning(f"The run that was in {folder} is now in {previous}")
 
-    def save_html(self, path: Location, *, force: bool = False) -> None:
+    def save_html(self, path: Location, *, clips: bool = False, force: bool = False) -> None:
+        """Write the page of `learn --html`. With `clips`, it holds the speakers' voices."""
         from rulesys.report.page import page
 
         check_results([Path(path)], self._outcome.experiment.spec, force, is_page)
-        write_text(Path(path), page([self.report], self._outcome))
+        write_text(Path(path), page([self.report], self._outcome, clips))
 
 
 @contextmanager

@@ -15,6 +15,9 @@ def command(
     only: Annotated[str, Option(metavar="A,B", help="Run only these learners.")] = "",
     overrides: options.Overrides = None,
     html: options.Html = None,
+    clips: Annotated[
+        bool, Option("--clips", help="Put the examples' sound into the page of --html.")
+    ] = False,
     force: options.Force = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -22,6 +25,7 @@ def command(
 ) -> None:
     """Judge every learner on the same folds, and save the models."""
     from rulesys.cli.stderr import note, working
+    from rulesys.errors import RulesysError
     from rulesys.experiment.learning import learn
     from rulesys.experiment.outputs import check_results
     from rulesys.experiment.reports import report_json
@@ -32,6 +36,8 @@ def command(
     from rulesys.report.page_file import is_page
     from rulesys.spec.loader import load_spec
 
+    if clips and not html:
+        raise RulesysError("--clips puts sound into a page", remedy="Add --html FILE.")
     loaded = load_spec(
         spec, data, overrides or (), [name.strip() for name in only.split(",") if name]
     )
@@ -44,11 +50,14 @@ def command(
     if html:
         from rulesys.report.page import page
 
-        write_text(html, page([outcome.report], outcome))
+        write_text(html, page([outcome.report], outcome, clips))
     if json:
         print(report_json(outcome.report))
     else:
         show(report_view(outcome.report))
     note(f"\nThe report, held-out predictions and models are in {folder}")
+    if clips:
+        holds = "no sound, as a table has none" if loaded.data.table else "the speakers' voices"
+        note(f"{html} holds {holds}.")
     if previous:
         note(f"The run that was there is now in {previous}, until the next one takes its place.")

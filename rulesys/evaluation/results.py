@@ -107,6 +107,7 @@ class Report:
     left_out: dict[str, int] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    corpus: str = ""
 
     def __post_init__(self) -> None:
         class_count = len(self.classes)

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -226,4 +227,11 @@ def report_of(
         left_out=dict(targets.left_out),
         labels=targets.labels,
         notes=list(dataset.notes),
+        corpus=_corpus_name(dataset),
     )
+
+
+def _corpus_name(dataset: Dataset) -> str:
+    """The name of its folder or table, without the path, as a report is passed on."""
+    source = dataset.data.table or dataset.data.root
+    return Path(source).resolve().name if source else "synthetic speech"

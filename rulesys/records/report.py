@@ -76,3 +76,4 @@ class ReportRecord(Record):
     left_out: dict[str, int]
     labels: dict[str, list[str]]
     notes: list[str]
+    corpus: str

@@ -78,7 +78,7 @@ def _report_from_1(report: Document) -> Document:
     for subset in report["subsets"].values():
         for baseline in subset["baselines"].values():
             baseline["balanced_accuracy"] = None
-    return report | {"version": _VERSION_1}
+    return report | {"version": _VERSION_1, "corpus": ""}
 
 
 MODEL_UPGRADES: Upgrades = {1: _model_from_1}

@@ -1,0 +1,56 @@
+"""The order of a page: a chapter for each subset, and then what the names mean."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rulesys.evaluation.results import Report
+from rulesys.report.comparison import preamble
+from rulesys.report.page import confusions, cues, glossary, models, scores
+from rulesys.report.page.blocks import Chapter, Part, Section
+from rulesys.report.page.gallery import Gallery
+from rulesys.report.page.refits import Refit, lead_of, refits_of
+
+
+def parts_of(reports: Sequence[Report], gallery: Gallery | None) -> list[Part]:
+    return [_part(report, gallery) for report in reports]
+
+
+def _part(report: Report, gallery: Gallery | None) -> Part:
+    outcome = gallery.outcome if gallery else None
+    refits = {name: refits_of(outcome, name) if outcome else [] for name in report.subsets}
+    chapters = [_subset(report, name, own, gallery) for name, own in refits.items()]
+    every = [refit for own in refits.values() for refit in own]
+    chapters.append(_chapter("What the names mean", glossary.sections(report, outcome, every)))
+    counts, *remarks = preamble(report)
+    if outcome and (recordings := outcome.experiment.dataset.corpus.recordings):
+        source = recordings[0].audio.source
+        if isinstance(source, Path):
+            root = source.parents[recordings[0].name.count("/")]
+            remarks = [_without_parents(remark, root) for remark in remarks]
+    data = f"{report.corpus}: {counts}" if report.corpus else counts
+    return Part(report.name, data, remarks, chapters)
+
+
+def _without_parents(remark: str, root: Path) -> str:
+    """A page is passed on, so it names the corpus's folder and not where that lies."""
+    return remark.replace(str(root), root.name) if root.is_absolute() and root.name else remark
+
+
+def _subset(report: Report, name: str, refits: list[Refit], gallery: Gallery | None) -> Chapter:
+    lead = lead_of(refits)
+    errors = confusions.confident_errors(gallery, name, refits, lead) if gallery else []
+    sections = [
+        scores.ranking(report, name, refits),
+        scores.grid(report, name),
+        confusions.matrices(report, name, gallery, lead),
+        *errors,
+        *scores.questions(report, name),
+        cues.chosen(report, name, refits),
+        *([cues.distributions(lead), cues.regions(lead)] if lead else []),
+        *([models.rules(refits, gallery), models.networks(refits)] if gallery else []),
+    ]
+    return _chapter("Results" if list(report.subsets) == ["all"] else f"Subset: {name}", sections)
+
+
+def _chapter(title: str, sections: Sequence[Section]) -> Chapter:
+    return Chapter(title, [section for section in sections if section.blocks])

@@ -1,0 +1,130 @@
+"""A page's cues: which were chosen, how the classes lie on each, and on the main two."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from rulesys.evaluation.results import Report
+from rulesys.examples.rules import Rule
+from rulesys.language import printer
+from rulesys.report.console import percent
+from rulesys.report.page.blocks import (
+    Basis,
+    Block,
+    Details,
+    Header,
+    Paragraph,
+    Picture,
+    Pictures,
+    Section,
+    Table,
+)
+from rulesys.report.page.figures import distributions as spreads
+from rulesys.report.page.figures import regions as planes
+from rulesys.report.page.glossary import described
+from rulesys.report.page.pairs import main_pair
+from rulesys.report.page.refits import Refit
+
+MAIN_CUES = 6
+# More classes than these take long to draw and cannot be told apart; the commonest are kept.
+MOST_ROWS = 64
+MOST_PANELS = 24
+POINTS = 1200
+SAMPLE = 50_000
+
+
+def chosen(report: Report, subset: str, refits: Sequence[Refit]) -> Section:
+    folds, views = report.subsets[subset].folds, {r.name: r.plan.training[0] for r in refits}
+    headers = [
+        Header("descriptor", words=True),
+        Header("folds", f"In how many of the {folds} folds the rules used it."),
+        Header("share", "Its per cent of the rules' weight, as a mean over the folds."),
+        *[Header("meaning", words=True)] * bool(refits),
+    ]
+    blocks: list[Block] = []
+    for result in (r for r in report.ranked(subset) if r.chosen and r.rules):
+        view = views.get(result.learner)
+        rows = [
+            [name, str(count), percent(share), *([described(view[name])] if view else [])]
+            for name, (count, share) in result.chosen.items()
+        ]
+        table = Table(f"cues of {result.learner}", headers, rows)
+        blocks.append(Details(f"Chosen by “{result.learner}”", [table]))
+    return Section("Cues in the rules", Basis.TRAINING, blocks)
+
+
+def _commonest(lead: Refit, most: int) -> tuple[list[int], str]:
+    """The classes to draw, in their order, and a remark if that is not all of them."""
+    counts = lead.examples.class_counts()
+    present = [k for k in (-counts).argsort(kind="stable").tolist() if counts[k]]
+    remark = f" These are the {most} commonest of {len(present)} classes." * (len(present) > most)
+    return sorted(present[:most]), remark
+
+
+def distributions(lead: Refit) -> Section:
+    examples, (classes, remark) = lead.examples.sample(SAMPLE), _commonest(lead, MOST_ROWS)
+    pictures = [
+        Picture(
+            f"{name} by class",
+            spreads.by_class(examples, name, classes, lead.rules),
+            f"{name}: {described(lead.descriptors[name])}",
+        )
+        for name in islice(lead.cues, MAIN_CUES)
+    ]
+    words = (
+        f"The descriptors that count most with the learner “{lead.name}”, strongest first. Each "
+        "row is a class's histogram, scaled to its own peak, with a dot at the median. The most "
+        "extreme 1% of all values may lie off the axis."
+    )
+    if lead.rules:
+        words += (
+            " A red line is a cut in one of that class's rules, and its arrow points to the side "
+            "on which the condition holds."
+        )
+    if any(examples.columns[name].symbols is not None for name in islice(lead.cues, MAIN_CUES)):
+        words += " For a descriptor of categories, a bar is a value's share of the class."
+    return Section("Main cues", Basis.TRAINING, [Paragraph(words + remark), Pictures(pictures)])
+
+
+def regions(lead: Refit) -> Section:
+    if not (pair := main_pair(lead)):
+        return Section("Two cues together", Basis.TRAINING, [])
+    examples, (classes, remark) = lead.examples.sample(POINTS), _commonest(lead, MOST_PANELS)
+    rules = {k: _strongest(lead.rules, examples.class_names[k], pair.names) for k in classes}
+    cuts = [c for rule in rules.values() if rule for c in rule.conditions]
+    plane = planes.Plane.of(examples, pair.names, pair.vowel_chart, cuts)
+    axes = " ".join(f"{name}: {described(lead.descriptors[name])}" for name in pair.names)
+    sampled = f"{len(examples):,} of " * (len(examples) < len(lead.examples))
+    caption = (
+        f"{sampled}{len(lead.examples):,} examples, with each class named at its median. {axes}"
+    )
+    title = "Vowel chart" if pair.vowel_chart else "Two cues together"
+    blocks: list[Block] = [
+        Pictures([Picture(title.lower(), planes.overview(plane, classes), caption + remark)])
+    ]
+    if any(rules.values()):
+        words = (
+            "One class at a time, in blue, with its strongest rule on these axes. A red line "
+            "is a cut of the rule. Where the shading runs to the edge with no line, the rule sets "
+            "no limit. Conditions on other descriptors narrow it further, and are not drawn."
+        )
+        panels = [
+            Picture(
+                f"class {examples.class_names[k]}", planes.one_class(plane, k, rule), _said(rule)
+            )
+            for k, rule in rules.items()
+        ]
+        blocks += [Paragraph(words), Pictures(panels, small=True)]
+    return Section(title, Basis.TRAINING, blocks)
+
+
+def _said(rule: Rule | None) -> str:
+    return f"if {printer.premise(rule.conditions)}" if rule else "No rule cuts these axes."
+
+
+def _strongest(rules: Sequence[Rule], conclusion: str, names: Sequence[str]) -> Rule | None:
+    def strength(rule: Rule) -> float:
+        bounded = {c.descriptor for c in rule.conditions if c.relation[0] in "<>"} & set(names)
+        return rule.weight * rule.correct * len(bounded)
+
+    own = (rule for rule in rules if rule.conclusion == conclusion and strength(rule) > 0)
+    return max(own, key=strength, default=None)

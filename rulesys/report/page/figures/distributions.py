@@ -1,0 +1,97 @@
+"""One descriptor's values, with a row for each class and the cuts of that class's rules."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rulesys.examples.arrays import Array
+from rulesys.examples.columns import Column
+from rulesys.examples.rules import Condition, Rule
+from rulesys.examples.table import TrainingSet
+from rulesys.report.page.figures.drawing import (
+    CUT,
+    FAINT,
+    INK,
+    axis_title,
+    fit_axis,
+    new_axes,
+    plain,
+    svg,
+)
+
+BINS = 40
+MOST_SYMBOLS = 12
+# Of a row's height: what the tallest bar takes, and where the arrow of a cut stands.
+_PEAK, _ARROW = 0.75, 0.55
+
+
+@svg
+def by_class(
+    examples: TrainingSet, name: str, classes: Sequence[int], rules: Sequence[Rule]
+) -> Figure:
+    figure, axes = new_axes(3.9, 0.2 + len(classes) * (0.24 if len(classes) > 6 else 0.42))
+    column, labels = examples.column(name), [examples.class_names[k] for k in classes]
+    members = [examples.classes == k for k in classes]
+    cuts: dict[str, dict[Condition, None]] = {label: {} for label in labels}
+    for rule in (rule for rule in rules if rule.conclusion in cuts):
+        cuts[rule.conclusion] |= {c: None for c in rule.conditions if c.descriptor == name}
+    draw = _numbers if column.symbols is None else _symbols
+    draw(axes, column, members, [list(own) for own in cuts.values()])
+    axes.set_yticks(np.arange(len(labels)) - _PEAK / 3, [plain(label) for label in labels])
+    axes.hlines(range(len(labels)), *axes.get_xlim(), color=FAINT, linewidth=0.5, zorder=0)
+    axes.set(ylim=(len(labels) - 0.75, -1), xlabel=axis_title(name, column))
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    return figure
+
+
+def _numbers(
+    axes: Any, column: Column, members: Sequence[Array], cuts: Sequence[Sequence[Condition]]
+) -> None:
+    known = np.isfinite(column.values)
+    values = column.values[known].astype(float) if known.any() else np.zeros(1)
+    marks = [(float(c.value), row, c.relation[0]) for row, own in enumerate(cuts) for c in own]
+    medians = {
+        row: np.median(column.values[own & known])
+        for row, own in enumerate(members)
+        if (own & known).any()
+    }
+    ends = [*np.percentile(values, [0.5, 99.5]), *medians.values(), *(mark[0] for mark in marks)]
+    fit_axis(axes.xaxis, values, (min(ends), max(ends)))
+    scale = axes.xaxis.get_transform()
+    evenly = np.linspace(*scale.transform(np.array(axes.get_xlim())), BINS + 1)
+    edges = scale.inverted().transform(evenly)
+    for row in medians:
+        counts, _ = np.histogram(column.values[members[row] & known], edges)
+        heights = row - _PEAK * counts / max(1, counts.max())
+        axes.stairs(heights, edges, baseline=row, fill=True, color=INK, alpha=0.4, linewidth=0)
+    axes.plot(list(medians.values()), list(medians), "o", color=INK, markersize=3.5)
+    if marks:
+        places, rows, sides = map(np.array, zip(*marks, strict=True))
+        axes.vlines(places, rows, rows - _PEAK, color=CUT, linewidth=1.1)
+        # These markers are triangles that stand on their point of the plot, and point sideways.
+        for side, marker in (("<", 8), (">", 9)):
+            own = sides == side
+            axes.plot(places[own], rows[own] - _ARROW, ls="", marker=marker, ms=4.5, color=CUT)
+
+
+def _symbols(
+    axes: Any, column: Column, members: Sequence[Array], cuts: Sequence[Sequence[Condition]]
+) -> None:
+    symbols, codes = column.symbols or (), column.codes()
+    totals = np.bincount(codes[codes >= 0], minlength=len(symbols))
+    shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_SYMBOLS])
+    places = {symbols[code]: at for at, code in enumerate(shown)}
+    for row, own in enumerate(members):
+        shares = np.bincount(codes[own & (codes >= 0)], minlength=len(symbols)) / max(1, own.sum())
+        axes.bar(range(len(shown)), -_PEAK * shares[shown], 0.5, row, color=INK, alpha=0.4)
+        for cut in (cut for cut in cuts[row] if cut.value in places):
+            sign, height = ("=", 0.2) if cut.relation == "=" else ("≠", 0.55)
+            axes.text(places[str(cut.value)] + 0.27, row - height, sign, color=CUT, va="center")
+    upright = len(places) * max(map(len, places), default=0) > 36
+    axes.set_xticks(range(len(shown)), [plain(each) for each in places], rotation=90 * upright)
+    axes.set_xlim(-0.6, len(shown) - 0.3)
+    if len(shown) < len(symbols):
+        axes.set_title(f"the {len(shown)} commonest of {len(symbols):,} values", fontsize=8)

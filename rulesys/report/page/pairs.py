@@ -1,0 +1,72 @@
+"""Choosing the two descriptors on which to draw the classes."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.corpus import phones
+from rulesys.language.graph import Node
+from rulesys.report.page.refits import Refit
+
+_SAMPLE = 1500
+# Operations after which a formant is still that formant's height.
+_KEEPING_HEIGHT = {
+    *("at", "over", "mean", "median", "percentile", "relative"),
+    *("bark", "mel", "erb", "semitones", "log"),
+}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Across, then up. A vowel chart has F2 and F1, both reversed."""
+
+    names: tuple[str, str]
+    vowel_chart: bool
+
+
+def main_pair(lead: Refit) -> Pair | None:
+    """F2 and F1 for vowels, if the model reads them; else the two numbers that count most."""
+    numbers = [name for name in lead.cues if lead.descriptors[name].node.type.kind == "number"]
+    if len(numbers) < 2:
+        return None
+    classes = lead.trained.classes
+    if 2 * len(phones.vowels(classes)) > len(classes) and (chart := _formants(lead, numbers)):
+        return Pair(chart, True)
+    first, *others = numbers
+    examples = lead.examples.sample(_SAMPLE)
+
+    def novelty(name: str) -> float:
+        """The second counts only for what it does not share with the first."""
+        both = np.array([examples.values(first), examples.values(name)])
+        both = both[:, np.isfinite(both).all(axis=0)]
+        if not both.size or not np.ptp(both, axis=1).all():
+            return 0.0
+        return lead.cues[name] * (1 - float(np.corrcoef(both)[0, 1]) ** 2)
+
+    second = max(others, key=novelty)
+    chart = _formants(lead, [first, second], columns=False)
+    return Pair(chart or (first, second), chart is not None)
+
+
+def _formants(lead: Refit, names: list[str], columns: bool = True) -> tuple[str, str] | None:
+    """The strongest F2 and F1, by preference two that are named alike, as F2_late and F1_late."""
+    number = {name: _formant(lead.descriptors[name].node, columns) for name in names}
+    firsts, seconds = ([name for name in names if number[name] == n][:10] for n in (1, 2))
+
+    def merit(pair: tuple[str, str]) -> tuple[bool, float]:
+        return pair[0].replace("2", "1", 1) == pair[1], lead.cues[pair[0]] + lead.cues[pair[1]]
+
+    return max(((two, one) for two in seconds for one in firsts), key=merit, default=None)
+
+
+def _formant(node: Node, columns: bool) -> int | None:
+    """Which formant's height this is, if any. With `columns`, a table's names are believed."""
+    while node.op in _KEEPING_HEIGHT:
+        node = node.args[0]
+    if node.op == "field" and columns:
+        named = re.fullmatch(r"F([12])([\W_].*)?", node.options["name"], re.IGNORECASE)
+        return int(named[1]) if named else None
+    if node.op == "select" and node.args[0].type.kind == "set of formants":
+        return next((n for n in (1, 2) if node.options["key"] == (n - 1, 0)), None)
+    return None

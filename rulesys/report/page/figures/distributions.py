@@ -61,8 +61,8 @@ def _numbers(
     ends = [*np.percentile(values, [0.5, 99.5]), *medians.values(), *(mark[0] for mark in marks)]
     fit_axis(axes.xaxis, values, (min(ends), max(ends)))
     scale = axes.xaxis.get_transform()
-    evenly = np.linspace(*scale.transform(np.array(axes.get_xlim())), BINS + 1)
-    edges = scale.inverted().transform(evenly)
+    left, right = scale.transform(np.array(axes.get_xlim()))
+    edges = scale.inverted().transform(np.linspace(left, right, BINS + 1))
     for row in medians:
         counts, _ = np.histogram(column.values[members[row] & known], edges)
         heights = row - _PEAK * counts / max(1, counts.max())

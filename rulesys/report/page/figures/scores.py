@@ -38,7 +38,7 @@ def against_size(
     unknown = high + 0.3 * (high - low)
     if any(result.learner not in sizes for result in ranked):
         ticks[unknown] = "not\nknown"
-    rising = sorted(ranked[::-1], key=lambda result: result.score(balanced))
+    rising = sorted(ranked, key=lambda result: -result.score(balanced))[::-1]
     scores = np.array([100 * result.score(balanced) for result in rising])
     room = max(0.5, 0.08 * np.ptp(scores))
     bottom, top = scores[0] - room, scores[-1] + room

@@ -73,6 +73,7 @@ class Result:
     descriptors: int | None = None
     cues: list[Cue] = field(default_factory=list)
     score_by_cues: dict[int, float] = field(default_factory=dict)
+    meanings: dict[str, str] = field(default_factory=dict)
 
     def score(self, balanced: bool) -> float:
         return self.balanced_accuracy if balanced else self.accuracy

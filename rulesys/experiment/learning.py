@@ -82,7 +82,8 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
                 result = replace(
                     result, cues=cues_of(experiment, measured, rows, plan, chosen, folds)
                 )
-            results.append(result)
+            meanings = {cue: words for cue in result.chosen if (words := plan.testing[cue].meaning)}
+            results.append(replace(result, meanings=meanings))
     gap = _pitch_gap(experiment, workers)
     models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}
     report = report_of(spec.name, dataset, targets, results, subsets)

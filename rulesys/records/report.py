@@ -52,6 +52,7 @@ class ResultRecord(Record):
     descriptors: int | None
     cues: list[CueRecord]
     score_by_cues: dict[int, float]
+    meanings: dict[str, str]
 
 
 class BaselineRecord(Record):

@@ -77,7 +77,7 @@ def _model_from_1(model: Document) -> Document:
 
 def _report_from_1(report: Document) -> Document:
     for result in report["results"]:
-        result |= {"descriptors": None, "cues": [], "score_by_cues": {}}
+        result |= {"descriptors": None, "cues": [], "score_by_cues": {}, "meanings": {}}
         if result["permutation"]:
             result["permutation"]["balanced"] = True
     for subset in report["subsets"].values():

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rulesys.evaluation.results import Report
+from rulesys.evaluation.results import Report, beats_guessing
 from rulesys.report.comparison import preamble
-from rulesys.report.page import confusions, cues, glossary, models, scores
+from rulesys.report.page import classes, confusions, glossary, models, scores, selection
 from rulesys.report.page.blocks import Chapter, Part, Section
 from rulesys.report.page.gallery import Gallery
 from rulesys.report.page.refits import Refit, lead_of, refits_of
@@ -42,14 +42,21 @@ def _subset(report: Report, name: str, refits: list[Refit], gallery: Gallery | N
     sections = [
         scores.ranking(report, name, refits),
         scores.grid(report, name),
+        *selection.selected(report, name),
         confusions.matrices(report, name, gallery, lead),
         *errors,
         *scores.questions(report, name),
-        cues.chosen(report, name, refits),
-        *([cues.distributions(lead), cues.regions(lead)] if lead else []),
+        selection.in_rules(report, name),
+        *(_on_cues(report, name, lead) if lead else []),
         *([models.rules(refits, gallery), models.networks(refits)] if gallery else []),
     ]
     return _chapter("Results" if list(report.subsets) == ["all"] else f"Subset: {name}", sections)
+
+
+def _on_cues(report: Report, name: str, lead: Refit) -> list[Section]:
+    results = {result.learner: result for result in report.ranked(name)}
+    sound = beats_guessing(results[lead.name], report.subsets[name], len(results))
+    return [classes.distributions(lead, sound), classes.regions(lead)]
 
 
 def _chapter(title: str, sections: Sequence[Section]) -> Chapter:

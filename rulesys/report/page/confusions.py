@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -98,7 +97,7 @@ class Answers:
             verdict += " (probability over 0.99)" if sure > 0.99 else f" (probability {sure:.2f})"
         lead = self.lead
         return Listed(
-            row, verdict, lead.values(row, islice(lead.cues, CUES_AN_EXAMPLE)) if lead else ""
+            row, verdict, lead.values(row, lead.main_cues[:CUES_AN_EXAMPLE]) if lead else ""
         )
 
     def group(self, true: int, chosen: int) -> int:

@@ -29,6 +29,10 @@ _TYPES = {
     "sklearn": "A classifier of scikit-learn, run for comparison.",
 }
 _SETTINGS = {
+    (
+        "vote",
+        "weighted",
+    ): "Each rule that holds adds its weight to its class; the highest wins.",
     ("vote", "count"): "Every rule that holds has one vote.",
     ("weights", "refit"): "Their weights are learned again in each fold.",
     ("structure", "naive"): "Each descriptor is judged alone.",
@@ -55,6 +59,8 @@ _TERMS = {
     "class": "One of the categories to be told apart.",
     "descriptor": "Something measured or known of each example. A cue is a descriptor that helps.",
     "fold": "A division of the examples: a learner is trained on one part and tested on the rest.",
+    "relative": "Where a value is relative to the speaker, 0 is what is typical of that "
+    "speaker, so that voices can be compared.",
     "held out": "From examples that the learner was not trained on. These figures say what to "
     "expect of new data.",
     "training": "From the examples that the model was learned from. These figures describe the "
@@ -63,14 +69,25 @@ _TERMS = {
 _MEANING = Header("meaning", words=True)
 
 
+def sentence(meaning: str) -> str:
+    """A meaning keeps its first letter, which may be part of a name such as f0."""
+    words = meaning[0].upper() + meaning[1:] if re.match(r"(the|an?|how) ", meaning) else meaning
+    return words + "." * bool(words and words[-1] not in ".?!")
+
+
 def described(descriptor: Descriptor) -> str:
-    """A sentence on what a descriptor measures, and in which unit."""
+    """What a descriptor measures and in which unit. Without a meaning, how it was defined."""
     node = descriptor.node
-    if node.op == "field":
-        words = f"The data's own “{node.options['name']}”"
+    if descriptor.meaning:
+        words = sentence(descriptor.meaning)
+    elif node.op == "field":
+        words = f"The value of “{node.options['name']}” in the data."
     else:
-        words = f"Defined as {(node.place.text if node.place else '') or ''}".strip()
-    return words + (f" ({node.type.unit})." if node.type.unit else ".")
+        line = (node.place.text if node.place else None) or ""
+        words = "No comment gives its meaning." + f" It is defined by “{line.strip()}”." * bool(
+            line
+        )
+    return words + f" Unit: {node.type.unit}." * bool(node.type.unit)
 
 
 def sections(report: Report, outcome: Outcome | None, refits: Sequence[Refit]) -> list[Section]:
@@ -79,6 +96,8 @@ def sections(report: Report, outcome: Outcome | None, refits: Sequence[Refit]) -
     learners = [[name, " ".join(_learner(kind, plans.get(name)))] for name, kind in types.items()]
     read = {(name, d.node.key): d for refit in refits for name, d in _read(refit)}
     descriptors = [[name, described(descriptor)] for (name, _), descriptor in read.items()]
+    if outcome is None:
+        descriptors = [list(pair) for pair in dict.fromkeys(_stored_meanings(report))]
     terms = {report.unit: _EXAMPLES[report.unit], **_TERMS}
     units = _units(descriptor.node.type.unit for descriptor in read.values())
     return [
@@ -94,6 +113,13 @@ def _section(title: str, name: str, rows: Sequence[Sequence[str]]) -> Section:
     return Section(title, None, [table] if rows else [])
 
 
+def _stored_meanings(report: Report) -> Iterator[tuple[str, str]]:
+    for result in report.results:
+        yield from ((cue.name, sentence(cue.meaning)) for cue in result.cues if cue.meaning)
+        if result.rules and not result.score_by_cues:
+            yield from ((name, sentence(words)) for name, words in result.meanings.items())
+
+
 def _read(refit: Refit) -> Iterable[tuple[str, Descriptor]]:
     """A learner that compares an expression reads no named descriptor."""
     return () if refit.plan.entry.operand else refit.descriptors.items()
@@ -104,10 +130,12 @@ def _learner(kind: str, plan: Plan | None) -> Iterator[str]:
     if plan is None:
         return
     entry = plan.entry
-    given = {**entry.settings, "smooth": entry.shared.smooth}
+    given = {**vars(entry.learner()), "smooth": entry.shared.smooth}
     yield from (words for (key, value), words in _SETTINGS.items() if given.get(key) == value)
     if kind == "sklearn":
         yield f"It is {given['name']}."
+    if entry.shared.select:
+        yield f"It reads at most {entry.shared.select:,} descriptors, selected in each fold."
     if entry.shared.reject:
         yield f"It gives no class when the best has a probability below {entry.shared.reject:g}."
     if plan.sets:

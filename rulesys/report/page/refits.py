@@ -16,6 +16,7 @@ from rulesys.model.plans import Plan
 from rulesys.model.trained import TrainedModel
 from rulesys.model.wording import equations, shown_value
 
+MAIN_CUES = 6
 _PLOTTED = ("number", "symbol", "truth")
 
 
@@ -34,23 +35,34 @@ class Refit:
         return self.trained.fitted.conditional_rules
 
     @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(self.plan, self.trained.classes, self.trained.fitted)
+
+    @cached_property
     def descriptors(self) -> dict[str, Descriptor]:
-        """Those that the model reads, as it was trained on them."""
-        read = Classifier(self.plan, self.trained.classes, self.trained.fitted).view
-        return {name: self.plan.training[0][name] for name in read}
+        """Those that the model selected or reads, as it was trained on them."""
+        names = self.trained.fitted.selected or self._classifier.view
+        return {name: self.plan.training[0][name] for name in names}
+
+    def _can_plot(self, name: str) -> bool:
+        kind = self.descriptors[name].node.type
+        return kind.kind in _PLOTTED and not kind.series
 
     @cached_property
     def cues(self) -> dict[str, float]:
         """The descriptors that can be plotted, with how much each counts; the strongest first."""
         importance = self.trained.fitted.models[0].importance()
-        types = {name: descriptor.node.type for name, descriptor in self.descriptors.items()}
-        plain = {name for name, kind in types.items() if kind.kind in _PLOTTED and not kind.series}
-        ranked = sorted(importance.items(), key=lambda item: -item[1])
-        return {name: value for name, value in ranked if name in plain and value > 0}
+        counting = [n for n in self.descriptors if importance.get(n, 0) > 0 and self._can_plot(n)]
+        return {name: importance[name] for name in sorted(counting, key=lambda n: -importance[n])}
+
+    @cached_property
+    def main_cues(self) -> list[str]:
+        """In the order in which they were selected, if they were."""
+        return [*filter(self._can_plot, self.trained.fitted.selected or self.cues)][:MAIN_CUES]
 
     @cached_property
     def examples(self) -> TrainingSet:
-        return self.data.training_set(self.plan, self.descriptors)
+        return self.data.training_set(self._classifier.plan, self.descriptors)
 
     def values(self, row: int, names: Iterable[str]) -> str:
         """Some descriptors of one row of the dataset, in words."""
@@ -69,5 +81,5 @@ def refits_of(outcome: Outcome, subset: str) -> list[Refit]:
 
 def lead_of(refits: Sequence[Refit]) -> Refit | None:
     """The model whose cues are drawn: the best that has rules, or else the best that has cues."""
-    with_cues = [refit for refit in refits if refit.cues]
+    with_cues = [refit for refit in refits if refit.main_cues]
     return min(with_cues, key=lambda refit: not refit.rules, default=None)

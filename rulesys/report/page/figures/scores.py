@@ -1,4 +1,4 @@
-"""Learners' scores: with their intervals, and against their size."""
+"""Learners' scores: with their intervals, against their size, and by the number of cues."""
 
 from collections.abc import Mapping, Sequence
 
@@ -61,6 +61,16 @@ def against_size(
     margin = 0.06 * (high - low)
     axes.set(xlim=(low - margin, max(high, *ticks) + margin), xlabel="size")
     axes.set(ylim=(bottom, top), ylabel=f"{measure} (%)")
+    return figure
+
+
+@svg
+def by_cue_count(scores: Mapping[int, float], measure: str) -> Figure:
+    figure, axes = new_axes(3.4, 1.7)
+    axes.plot([100 * score for score in scores.values()], "o-", color=INK)
+    axes.set_xticks(range(len(scores)), [str(count) for count in scores])
+    axes.set(xlabel="cues used", ylabel=f"{measure} (%)")
+    axes.grid(axis="y", alpha=0.3)
     return figure
 
 

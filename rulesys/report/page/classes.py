@@ -1,22 +1,16 @@
-"""A page's cues: which were chosen, how the classes lie on each, and on the main two."""
+"""How the classes lie on each main cue, and on two together."""
 
 from collections.abc import Sequence
-from itertools import islice
 
-from rulesys.evaluation.results import Report
 from rulesys.examples.rules import Rule
 from rulesys.language import printer
-from rulesys.report.console import percent
 from rulesys.report.page.blocks import (
     Basis,
     Block,
-    Details,
-    Header,
     Paragraph,
     Picture,
     Pictures,
     Section,
-    Table,
 )
 from rulesys.report.page.figures import distributions as spreads
 from rulesys.report.page.figures import regions as planes
@@ -24,32 +18,11 @@ from rulesys.report.page.glossary import described
 from rulesys.report.page.pairs import main_pair
 from rulesys.report.page.refits import Refit
 
-MAIN_CUES = 6
 # More classes than these take long to draw and cannot be told apart; the commonest are kept.
 MOST_ROWS = 64
 MOST_PANELS = 24
 POINTS = 1200
 SAMPLE = 50_000
-
-
-def chosen(report: Report, subset: str, refits: Sequence[Refit]) -> Section:
-    folds, views = report.subsets[subset].folds, {r.name: r.plan.training[0] for r in refits}
-    headers = [
-        Header("descriptor", words=True),
-        Header("folds", f"In how many of the {folds} folds the rules used it."),
-        Header("share", "Its per cent of the rules' weight, as a mean over the folds."),
-        *[Header("meaning", words=True)] * bool(refits),
-    ]
-    blocks: list[Block] = []
-    for result in (r for r in report.ranked(subset) if r.chosen and r.rules):
-        view = views.get(result.learner)
-        rows = [
-            [name, str(count), percent(share), *([described(view[name])] if view else [])]
-            for name, (count, share) in result.chosen.items()
-        ]
-        table = Table(f"cues of {result.learner}", headers, rows)
-        blocks.append(Details(f"Chosen by “{result.learner}”", [table]))
-    return Section("Cues in the rules", Basis.TRAINING, blocks)
 
 
 def _commonest(lead: Refit, most: int) -> tuple[list[int], str]:
@@ -60,7 +33,7 @@ def _commonest(lead: Refit, most: int) -> tuple[list[int], str]:
     return sorted(present[:most]), remark
 
 
-def distributions(lead: Refit) -> Section:
+def distributions(lead: Refit, beats_guessing: bool) -> Section:
     examples, (classes, remark) = lead.examples.sample(SAMPLE), _commonest(lead, MOST_ROWS)
     pictures = [
         Picture(
@@ -68,10 +41,10 @@ def distributions(lead: Refit) -> Section:
             spreads.by_class(examples, name, classes, lead.rules),
             f"{name}: {described(lead.descriptors[name])}",
         )
-        for name in islice(lead.cues, MAIN_CUES)
+        for name in lead.main_cues
     ]
     words = (
-        f"The descriptors that count most with the learner “{lead.name}”, strongest first. Each "
+        f"The descriptors that count most with the learner “{lead.name}”, in order. Each "
         "row is a class's histogram, scaled to its own peak, with a dot at the median. The most "
         "extreme 1% of all values may lie off the axis."
     )
@@ -80,9 +53,13 @@ def distributions(lead: Refit) -> Section:
             " A red line is a cut in one of that class's rules, and its arrow points to the side "
             "on which the condition holds."
         )
-    if any(examples.columns[name].symbols is not None for name in islice(lead.cues, MAIN_CUES)):
+    if any(examples.columns[name].symbols is not None for name in lead.main_cues):
         words += " For a descriptor of categories, a bar is a value's share of the class."
-    return Section("Main cues", Basis.TRAINING, [Paragraph(words + remark), Pictures(pictures)])
+    blocks: list[Block] = [Paragraph(words + remark), Pictures(pictures)]
+    if not beats_guessing:
+        doubt = f"“{lead.name}” does not clearly beat guessing, so what follows may be chance."
+        blocks.insert(0, Paragraph(doubt, "warning"))
+    return Section("Main cues", Basis.TRAINING, blocks)
 
 
 def regions(lead: Refit) -> Section:

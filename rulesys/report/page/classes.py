@@ -51,10 +51,11 @@ def distributions(lead: Refit, beats_guessing: bool) -> Section:
     if lead.rules:
         words += (
             " A red line is a cut in one of that class's rules, and its arrow points to the side "
-            "on which the condition holds."
+            "on which the condition holds. Weaker rules are paler."
         )
     if any(examples.columns[name].symbols is not None for name in lead.main_cues):
         words += " For a descriptor of categories, a bar is a value's share of the class."
+        words += " A red = or ≠ is a rule that asks for it, or rules it out." * bool(lead.rules)
     blocks: list[Block] = [Paragraph(words + remark), Pictures(pictures)]
     if not beats_guessing:
         doubt = f"“{lead.name}” does not clearly beat guessing, so what follows may be chance."

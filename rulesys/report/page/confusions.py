@@ -31,10 +31,13 @@ MANY_CLASSES = 7
 MOST_CLASSES = 64
 MOST_CELLS = 20_000
 WORST = 12
+# Past this many counts in a matrix, the rules and the worst confusions have first call on room.
+_MANY_CELLS = 200
 # The examples that a cell opens. Errors are what one listens to.
 RIGHT_A_CELL, WRONG_A_CELL = 4, 12
 CUES_AN_EXAMPLE = 4
 
+_CONFIDENCE = " Here p is the probability that it gave to the class that it chose."
 _TOTALS = [
     Header("tested", "The held-out examples of this class."),
     Header("recall", "The per cent of them that were found; blank if none was tested."),
@@ -94,13 +97,13 @@ class Answers:
         row, sure = int(self.scorer.tested[at]), self.confidence[at]
         verdict = self._fate(self.scorer.truth[at], self.chosen[at])
         if self.chosen[at] >= 0 and sure >= 0:
-            verdict += " (probability over 0.99)" if sure > 0.99 else f" (probability {sure:.2f})"
+            verdict += " (p > 0.99)" if sure > 0.99 else f" (p = {sure:.2f})"
         lead = self.lead
         return Listed(
             row, verdict, lead.values(row, lead.main_cues[:CUES_AN_EXAMPLE]) if lead else ""
         )
 
-    def group(self, true: int, chosen: int) -> int:
+    def group(self, true: int, chosen: int, delay: int = 0) -> int:
         """`chosen` is -1 for a rejection."""
         if (true, chosen) not in self._groups:
             among = self._by_truth[true][self.chosen[self._by_truth[true]] == chosen]
@@ -108,10 +111,11 @@ class Answers:
             most = RIGHT_A_CELL if right else WRONG_A_CELL
             picks = self.gallery.pick(self.scorer.tested[among], most, right, not right)
             note = f"{counted(len(among), 'held-out example')}, as judged by “{self.learner}”."
+            note += _CONFIDENCE * bool(chosen >= 0 and self.confidence[among[0]] >= 0)
             note += " The run's predictions.csv lists them all." * (len(picks) < len(among))
             members = [self.listed(at) for at in among[picks]]
             self._groups[true, chosen] = self.gallery.add(
-                Group(self._fate(true, chosen), note, members)
+                Group(self._fate(true, chosen), note, members, delay)
             )
         return self._groups[true, chosen]
 
@@ -141,19 +145,23 @@ def _totals(name: str, counts: Array, result: Result) -> list[str]:
     shares = (result.recall, result.precision)
     if not counts.sum():
         return ["", "", ""]
-    return [f"{counts.sum():,}", *(percent(own[name]) if name in own else "" for own in shares)]
+    return [str(counts.sum()), *(percent(own[name]) if name in own else "" for own in shares)]
 
 
 def _matrix(classes: Sequence[str], result: Result, answers: Answers | None) -> Table:
     rejecting = bool(result.confusion[:, -1].any())
     columns = [*range(len(classes)), *([-1] * rejecting)]
 
+    delay = RIGHT_A_CELL * (np.count_nonzero(result.confusion) > _MANY_CELLS)
+
     def cell(true: int, chosen: int) -> str | Cell:
         count, total = result.confusion[true, chosen], result.confusion[true].sum()
         if not count:
             return "0" if total else ""
         tint = np.sqrt(count / total) * (1 if true == chosen else -1)
-        return Cell([str(count)], answers.group(true, chosen) if answers else None, tint)
+        return Cell(
+            [str(count)], answers.group(true, chosen, int(delay)) if answers else None, tint
+        )
 
     rows = [
         [name, *(cell(true, chosen) for chosen in columns), *_totals(name, counts, result)]
@@ -211,8 +219,9 @@ def confident_errors(
     _, firsts = np.unique(sources[scorer.tested[wrong]], return_index=True)
     shown = wrong[np.sort(firsts)[: 6 if len(report.subsets) == 1 else 2]]
     title = f"{'Confident' if sure else 'Some'} errors"
-    group = gallery.add(Group(title, "", [answers.listed(at) for at in shown], always_open=True))
+    group = gallery.add(Group(title, "", [answers.listed(at) for at in shown], delay=-len(shown)))
     advice = f"These are by the learner “{answers.learner}”."
     if sure:
         advice += " An error of which it is sure may be a slip in the labels, or in a measurement."
+        advice += _CONFIDENCE
     return [Section(title, Basis.HELD_OUT, [Paragraph(advice), Cards(group)])]

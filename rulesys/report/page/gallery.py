@@ -29,10 +29,12 @@ class Listed:
 
 @dataclass(frozen=True)
 class Group:
+    """Where room is short, its first member ranks with the member `delay` of other groups."""
+
     title: str
     note: str
     members: Sequence[Listed]
-    always_open: bool = False
+    delay: int = 0
 
 
 @dataclass(eq=False)
@@ -91,7 +93,7 @@ class Gallery:
     def _by_priority(self) -> list[tuple[int, Listed]]:
         """Every group's first member comes before any group's second."""
         ranked = [
-            (-1 if group.always_open else rank, at, member)
+            (rank + group.delay, at, member)
             for at, group in enumerate(self.groups)
             for rank, member in enumerate(group.members)
         ]

@@ -66,6 +66,7 @@ _TERMS = {
     "training": "From the examples that the model was learned from. These figures describe the "
     "model, and flatter it.",
 }
+_UNCOMMENTED = "A comment after a definition in the spec becomes its meaning here."
 _MEANING = Header("meaning", words=True)
 
 
@@ -83,10 +84,8 @@ def described(descriptor: Descriptor) -> str:
     elif node.op == "field":
         words = f"The value of “{node.options['name']}” in the data."
     else:
-        line = (node.place.text if node.place else None) or ""
-        words = "No comment gives its meaning." + f" It is defined by “{line.strip()}”." * bool(
-            line
-        )
+        line = node.place.text if node.place else None
+        words = f"Defined by “{line.strip()}”." if line else "No meaning was written for it."
     return words + f" Unit: {node.type.unit}." * bool(node.type.unit)
 
 
@@ -98,18 +97,19 @@ def sections(report: Report, outcome: Outcome | None, refits: Sequence[Refit]) -
     descriptors = [[name, described(descriptor)] for (name, _), descriptor in read.items()]
     if outcome is None:
         descriptors = [list(pair) for pair in dict.fromkeys(_stored_meanings(report))]
+    uncommented = any(not d.meaning and d.node.op != "field" for d in read.values())
     terms = {report.unit: _EXAMPLES[report.unit], **_TERMS}
     units = _units(descriptor.node.type.unit for descriptor in read.values())
     return [
         _section("Learners", "learner", learners),
-        _section("Descriptors", "descriptor", descriptors),
+        _section("Descriptors", "descriptor", descriptors, _UNCOMMENTED * uncommented),
         _section("Units", "unit", units),
         _section("Terms", "term", list(terms.items())),
     ]
 
 
-def _section(title: str, name: str, rows: Sequence[Sequence[str]]) -> Section:
-    table: Block = Table(title.lower(), [Header(name, words=True), _MEANING], rows)
+def _section(title: str, name: str, rows: Sequence[Sequence[str]], note: str = "") -> Section:
+    table: Block = Table(title.lower(), [Header(name, words=True), _MEANING], rows, note)
     return Section(title, None, [table] if rows else [])
 
 

@@ -52,8 +52,8 @@ def ranking(report: Report, name: str, refits: Sequence[Refit]) -> Section:
     sizes |= {r.name: n for r in refits if (n := r.trained.fitted.models[0].count_parameters())}
     if len(sizes) > 1:
         caption = (
-            f"Held-out {measure} against size: the conditions in a model's rules, or the numbers "
-            "that it stores. Higher is better, and further left is quicker to read."
+            f"Held-out {measure} against size, which is in brackets: the conditions in a model's "
+            "rules, or the numbers that it stores. Further left is quicker to read."
         )
         drawn = figures.against_size(ranked, sizes, subset.balanced, measure)
         pictures.append(Picture("size", drawn, caption))

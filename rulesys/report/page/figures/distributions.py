@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from rulesys.examples.arrays import Array
@@ -14,7 +15,6 @@ from rulesys.report.page.figures.drawing import (
     CUT,
     FAINT,
     INK,
-    axis_title,
     fit_axis,
     new_axes,
     plain,
@@ -26,6 +26,9 @@ MOST_SYMBOLS = 12
 # Of a row's height: what the tallest bar takes, and where the arrow of a cut stands.
 _PEAK, _ARROW = 0.75, 0.55
 
+Cuts = dict[Condition, float]
+"""A class's conditions on one descriptor, each with its rule's strength from 0 to 1."""
+
 
 @svg
 def by_class(
@@ -34,32 +37,40 @@ def by_class(
     figure, axes = new_axes(3.9, 0.2 + len(classes) * (0.24 if len(classes) > 6 else 0.42))
     column, labels = examples.column(name), [examples.class_names[k] for k in classes]
     members = [examples.classes == k for k in classes]
-    cuts: dict[str, dict[Condition, None]] = {label: {} for label in labels}
-    for rule in (rule for rule in rules if rule.conclusion in cuts):
-        cuts[rule.conclusion] |= {c: None for c in rule.conditions if c.descriptor == name}
     draw = _numbers if column.symbols is None else _symbols
-    draw(axes, column, members, [list(own) for own in cuts.values()])
+    draw(axes, name, column, members, [_cuts(rules, label, name) for label in labels])
     axes.set_yticks(np.arange(len(labels)) - _PEAK / 3, [plain(label) for label in labels])
     axes.hlines(range(len(labels)), *axes.get_xlim(), color=FAINT, linewidth=0.5, zorder=0)
-    axes.set(ylim=(len(labels) - 0.75, -1), xlabel=axis_title(name, column))
+    axes.set_ylim(len(labels) - 0.75, -1)
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     return figure
 
 
+def _cuts(rules: Sequence[Rule], conclusion: str, name: str) -> Cuts:
+    own = [rule for rule in rules if rule.conclusion == conclusion and rule.weight > 0]
+    top, cuts = max([1e-9, *(rule.weight * rule.correct for rule in own)]), Cuts()
+    for rule in own:
+        for condition in (c for c in rule.conditions if c.descriptor == name):
+            cuts[condition] = max(cuts.get(condition, 0), rule.weight * rule.correct / top)
+    return cuts
+
+
 def _numbers(
-    axes: Any, column: Column, members: Sequence[Array], cuts: Sequence[Sequence[Condition]]
+    axes: Any, name: str, column: Column, members: Sequence[Array], cuts: Sequence[Cuts]
 ) -> None:
     known = np.isfinite(column.values)
     values = column.values[known].astype(float) if known.any() else np.zeros(1)
-    marks = [(float(c.value), row, c.relation[0]) for row, own in enumerate(cuts) for c in own]
+    marks = [
+        (float(c.value), row, c.relation[0], own[c]) for row, own in enumerate(cuts) for c in own
+    ]
     medians = {
         row: np.median(column.values[own & known])
         for row, own in enumerate(members)
         if (own & known).any()
     }
     ends = [*np.percentile(values, [0.5, 99.5]), *medians.values(), *(mark[0] for mark in marks)]
-    fit_axis(axes.xaxis, values, (min(ends), max(ends)))
+    fit_axis(axes.xaxis, name, column, (min(ends), max(ends)))
     scale = axes.xaxis.get_transform()
     left, right = scale.transform(np.array(axes.get_xlim()))
     edges = scale.inverted().transform(np.linspace(left, right, BINS + 1))
@@ -69,16 +80,17 @@ def _numbers(
         axes.stairs(heights, edges, baseline=row, fill=True, color=INK, alpha=0.4, linewidth=0)
     axes.plot(list(medians.values()), list(medians), "o", color=INK, markersize=3.5)
     if marks:
-        places, rows, sides = map(np.array, zip(*marks, strict=True))
-        axes.vlines(places, rows, rows - _PEAK, color=CUT, linewidth=1.1)
+        places, rows, sides, strengths = map(np.array, zip(*marks, strict=True))
+        colours = to_rgba_array([CUT] * len(marks), 0.25 + 0.75 * np.sqrt(strengths))
+        axes.vlines(places, rows, rows - _PEAK, colours, linewidth=1.1)
         # These markers are triangles that stand on their point of the plot, and point sideways.
         for side, marker in (("<", 8), (">", 9)):
             own = sides == side
-            axes.plot(places[own], rows[own] - _ARROW, ls="", marker=marker, ms=4.5, color=CUT)
+            axes.scatter(places[own], rows[own] - _ARROW, 30, colours[own], marker=marker, lw=0)
 
 
 def _symbols(
-    axes: Any, column: Column, members: Sequence[Array], cuts: Sequence[Sequence[Condition]]
+    axes: Any, name: str, column: Column, members: Sequence[Array], cuts: Sequence[Cuts]
 ) -> None:
     symbols, codes = column.symbols or (), column.codes()
     totals = np.bincount(codes[codes >= 0], minlength=len(symbols))
@@ -92,6 +104,6 @@ def _symbols(
             axes.text(places[str(cut.value)] + 0.27, row - height, sign, color=CUT, va="center")
     upright = len(places) * max(map(len, places), default=0) > 36
     axes.set_xticks(range(len(shown)), [plain(each) for each in places], rotation=90 * upright)
-    axes.set_xlim(-0.6, len(shown) - 0.3)
+    axes.set(xlim=(-0.6, len(shown) - 0.3), xlabel=plain(name))
     if len(shown) < len(symbols):
         axes.set_title(f"the {len(shown)} commonest of {len(symbols):,} values", fontsize=8)

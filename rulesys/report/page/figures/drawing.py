@@ -11,6 +11,7 @@ from typing import Any, ParamSpec
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
@@ -19,8 +20,7 @@ from rulesys.report.console import text
 P = ParamSpec("P")
 INK, CUT, FAINT = "#1f5f8b", "#c0392b", "#c9ced6"
 _LONG_TAIL = 20
-# Room for a tick of five digits and a sign.
-_TICK_POINTS = 38
+_DIGIT_POINTS = 6
 # Labels are the user's text: never mathematics, and drawn by the browser, which has IPA's glyphs.
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -68,27 +68,39 @@ def plain(words: str) -> str:
     return text(words).plain.replace("\n", " ")
 
 
-def axis_title(name: str, column: Column) -> str:
-    return plain(f"{name} ({column.unit})" if column.unit else name)
-
-
-def fit_axis(axis: Any, values: Array, limits: tuple[float, float]) -> None:
+def fit_axis(axis: Any, name: str, column: Column, limits: tuple[float, float]) -> None:
     """Show these limits with a margin; logarithmically, if a long tail would squeeze the rest."""
-    axes, sizes, (low, high) = axis.axes, np.abs(values[values != 0]), limits
+    axes, (low, high) = axis.axes, limits
+    sizes = np.abs(column.values[np.isfinite(column.values) & (column.values != 0)], dtype=float)
     if low == high:
         low, high = low - max(1, abs(low)) / 2, high + max(1, abs(high)) / 2
-    if len(sizes) and np.percentile(sizes, 99) > _LONG_TAIL * np.median(sizes):
+    logarithmic = bool(len(sizes) and np.percentile(sizes, 99) > _LONG_TAIL * np.median(sizes))
+    if logarithmic:
         linear = 10 ** np.floor(np.log10(np.percentile(sizes, 10)))
         getattr(axes, f"set_{axis.axis_name}scale")("symlog", linthresh=linear)
-        powers = linear * 10.0 ** np.arange(1, 1 + np.log10(max(abs(low), abs(high)) / linear))
-        ticks = [t for t in (*-powers[::-1], 0, *powers) if low <= t <= high]
-        axis.set_ticks(ticks[:: 1 + len(ticks) // 6])
-        axis.set_major_formatter("{x:g}")
+        powers = linear * 10.0 ** np.arange(np.log10(sizes.max() / linear) + 1)
+        ticks = np.array([0, *powers, *-powers])
     else:
-        length = axes.bbox.width if axis is axes.xaxis else axes.bbox.height
-        axis.get_major_locator().set_params(nbins=max(4, int(length / _TICK_POINTS)))
+        ticks = np.array(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high))
     scale = axis.get_transform()
     first, last = scale.transform(np.array([low, high], float))
     margin = 0.04 * (last - first)
-    ends = scale.inverted().transform(np.array([first - margin, last + margin]))
-    getattr(axes, f"set_{axis.axis_name}lim")(*ends)
+    low, high = scale.inverted().transform(np.array([first - margin, last + margin]))
+    _mark(axis, ticks[(low <= ticks) & (ticks <= high)], last - first + 2 * margin)
+    getattr(axes, f"set_{axis.axis_name}lim")(low, high)
+    remarks = ", ".join(filter(None, (column.unit, "log scale" * logarithmic)))
+    axis.set_label_text(plain(f"{name} ({remarks})" if remarks else name))
+
+
+def _mark(axis: Any, ticks: Array, span: float) -> None:
+    """Label each of these ticks that has room beside those before it."""
+    labels = [f"{tick + 0:.7g}".replace("-", "−") for tick in ticks]
+    across = axis is axis.axes.xaxis
+    length = axis.axes.bbox.width if across else axis.axes.bbox.height
+    room = _DIGIT_POINTS * (1 + max(map(len, labels), default=0) if across else 2.5)
+    places = axis.get_transform().transform(ticks) * length / span
+    kept: list[int] = []
+    for at, place in enumerate(places):
+        if all(abs(place - places[other]) >= room for other in kept):
+            kept.append(at)
+    axis.set_ticks(ticks[kept], [labels[at] for at in kept])

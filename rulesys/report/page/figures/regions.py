@@ -16,7 +16,6 @@ from rulesys.report.page.figures.drawing import (
     CUT,
     FAINT,
     INK,
-    axis_title,
     fit_axis,
     new_axes,
     plain,
@@ -57,8 +56,7 @@ class Plane:
     def axes(self, width: float, height: float) -> tuple[Figure, Any]:
         figure, axes = new_axes(width, height)
         for at, axis in enumerate((axes.xaxis, axes.yaxis)):
-            axis.set_label_text(axis_title(self.names[at], self.examples.columns[self.names[at]]))
-            fit_axis(axis, self.points[:, at], self.limits[at])
+            fit_axis(axis, self.names[at], self.examples.column(self.names[at]), self.limits[at])
             axis.set_inverted(self.reversed)
         axes.set_autoscale_on(False)
         return figure, axes
@@ -85,7 +83,7 @@ def overview(plane: Plane, classes: Sequence[int]) -> Figure:
 def _name(axes: Any, name: str, points: Array, colour: Any, taken: Sequence[Bbox]) -> Bbox:
     """Put a class's name at its median or, with a line to that, at the nearest free place."""
     centre = np.median(points, axis=0)
-    frame = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colour, "alpha": 0.9}
+    frame = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colour, "lw": 1.6}
     label = axes.text(*centre, plain(name), ha="center", va="center", weight="bold", bbox=frame)
     box, step = label.get_window_extent().padded(3), 0
     shift = np.zeros(2)

@@ -50,7 +50,7 @@ def against_size(
         point = (np.log10(sizes[result.learner]) if known else unknown, score)
         axes.plot(*point, "o", color=INK, markerfacecolor=INK if known else "white", zorder=4)
         axes.annotate(
-            plain(result.learner),
+            plain(result.learner) + (f" ({sizes[result.learner]:,})" if known else ""),
             point,
             xytext=(1.08, height),
             textcoords="axes fraction",

@@ -32,7 +32,8 @@ OVERPRINTED = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        with driver.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS) as opened:
+            yield opened
 
 
 @pytest.fixture(scope="module")

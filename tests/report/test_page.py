@@ -206,7 +206,7 @@ def test_every_kind_of_learner_has_a_spectrogram_behind_each_count(kind, request
 
 def test_vowels_are_drawn_on_f2_and_f1(segment_run):
     (refit,) = (each for each in refits_of(segment_run.outcome, "all") if each.name == "gauss")
-    assert main_pair(refit) == Pair(("F2", "F1"), vowel_chart=True)
+    assert main_pair(refit) == Pair(("F2", "F1"), formant_chart=True)
 
 
 def test_a_region_has_a_line_for_each_cut_and_none_for_an_open_side():

@@ -32,8 +32,9 @@ OVERPRINTED = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as driver:
-        with driver.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS) as opened:
-            yield opened
+        opened = driver.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        yield opened
+        opened.close()
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,17 @@ from pathlib import Path
 from rulesys.evaluation.results import Report, beats_guessing
 from rulesys.report.comparison import preamble
 from rulesys.report.page import classes, confusions, glossary, models, scores, selection
-from rulesys.report.page.blocks import Chapter, Part, Section
+from rulesys.report.page.blocks import Chapter, Paragraph, Part, Section
 from rulesys.report.page.gallery import Gallery
 from rulesys.report.page.refits import Refit, lead_of, refits_of
+
+# About how many bytes the chapters may take before later ones go without their models' figures.
+MOST_DRAWN = 4_000_000
+_NO_ROOM = Section(
+    "Cues and networks",
+    None,
+    [Paragraph("The page has no room for these figures. Run this subset alone to see them.")],
+)
 
 
 def parts_of(reports: Sequence[Report], gallery: Gallery | None) -> list[Part]:
@@ -18,7 +26,10 @@ def parts_of(reports: Sequence[Report], gallery: Gallery | None) -> list[Part]:
 def _part(report: Report, gallery: Gallery | None) -> Part:
     outcome = gallery.outcome if gallery else None
     refits = {name: refits_of(outcome, name) if outcome else [] for name in report.subsets}
-    chapters = [_subset(report, name, own, gallery) for name, own in refits.items()]
+    chapters, drawn = [], 0
+    for name, own in refits.items():
+        chapters.append(_subset(report, name, own, gallery, drawn < MOST_DRAWN))
+        drawn += len(repr(chapters[-1]))
     every = [refit for own in refits.values() for refit in own]
     chapters.append(_chapter("What the names mean", glossary.sections(report, outcome, every)))
     counts, *remarks = preamble(report)
@@ -36,7 +47,9 @@ def _without_parents(remark: str, root: Path) -> str:
     return remark.replace(str(root), root.name) if root.is_absolute() and root.name else remark
 
 
-def _subset(report: Report, name: str, refits: list[Refit], gallery: Gallery | None) -> Chapter:
+def _subset(
+    report: Report, name: str, refits: list[Refit], gallery: Gallery | None, roomy: bool
+) -> Chapter:
     lead = lead_of(refits)
     errors = confusions.confident_errors(gallery, name, refits, lead) if gallery else []
     sections = [
@@ -47,8 +60,9 @@ def _subset(report: Report, name: str, refits: list[Refit], gallery: Gallery | N
         *errors,
         *scores.questions(report, name),
         selection.in_rules(report, name),
-        *(_on_cues(report, name, lead) if lead else []),
-        *([models.rules(refits, gallery), models.networks(refits)] if gallery else []),
+        *(_on_cues(report, name, lead) if lead and roomy else []),
+        *([models.rules(refits, gallery)] if gallery else []),
+        models.networks(refits) if roomy or not refits else _NO_ROOM,
     ]
     return _chapter("Results" if list(report.subsets) == ["all"] else f"Subset: {name}", sections)
 

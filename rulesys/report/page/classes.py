@@ -69,13 +69,13 @@ def regions(lead: Refit) -> Section:
     examples, (classes, remark) = lead.examples.sample(POINTS), _commonest(lead, MOST_PANELS)
     rules = {k: _strongest(lead.rules, examples.class_names[k], pair.names) for k in classes}
     cuts = [c for rule in rules.values() if rule for c in rule.conditions]
-    plane = planes.Plane.of(examples, pair.names, pair.vowel_chart, cuts)
+    plane = planes.Plane.of(examples, pair.names, pair.formant_chart, cuts)
     axes = " ".join(f"{name}: {described(lead.descriptors[name])}" for name in pair.names)
     sampled = f"{len(examples):,} of " * (len(examples) < len(lead.examples))
     caption = (
         f"{sampled}{len(lead.examples):,} examples, with each class named at its median. {axes}"
     )
-    title = "Vowel chart" if pair.vowel_chart else "Two cues together"
+    title = "Formant chart" if pair.formant_chart else "Two cues together"
     blocks: list[Block] = [
         Pictures([Picture(title.lower(), planes.overview(plane, classes), caption + remark)])
     ]

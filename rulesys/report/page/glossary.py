@@ -1,8 +1,9 @@
-"""What a page's names mean: its learners, descriptors, units and terms."""
+"""What a page's names mean: its classes, learners, descriptors, units and terms."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from rulesys.errors import listing
 from rulesys.evaluation.results import Report
 from rulesys.experiment.learning import Outcome
 from rulesys.language.graph import Descriptor
@@ -10,6 +11,7 @@ from rulesys.model.plans import Plan
 from rulesys.report.page.blocks import Block, Header, Section, Table
 from rulesys.report.page.refits import Refit
 
+MOST_LABELS = 40
 UNITS = {
     "Hz": "Hertz: cycles a second.",
     "st": "Semitones. Twelve make an octave, a doubling of frequency; one is about 6%.",
@@ -85,7 +87,9 @@ def described(descriptor: Descriptor) -> str:
         words = f"The value of “{node.options['name']}” in the data."
     else:
         line = node.place.text if node.place else None
-        words = f"Defined by “{line.strip()}”." if line else "No meaning was written for it."
+        words = (
+            f"Defined by “{' '.join(line.split())}”." if line else "No meaning was written for it."
+        )
     return words + f" Unit: {node.type.unit}." * bool(node.type.unit)
 
 
@@ -101,6 +105,7 @@ def sections(report: Report, outcome: Outcome | None, refits: Sequence[Refit]) -
     terms = {report.unit: _EXAMPLES[report.unit], **_TERMS}
     units = _units(descriptor.node.type.unit for descriptor in read.values())
     return [
+        _classes(report),
         _section("Learners", "learner", learners),
         _section("Descriptors", "descriptor", descriptors, _UNCOMMENTED * uncommented),
         _section("Units", "unit", units),
@@ -111,6 +116,19 @@ def sections(report: Report, outcome: Outcome | None, refits: Sequence[Refit]) -
 def _section(title: str, name: str, rows: Sequence[Sequence[str]], note: str = "") -> Section:
     table: Block = Table(title.lower(), [Header(name, words=True), _MEANING], rows, note)
     return Section(title, None, [table] if rows else [])
+
+
+def _classes(report: Report) -> Section:
+    headers = [
+        Header("class", words=True),
+        Header("examples", "How many the data have."),
+        Header("labels", "What they are called in the data.", words=True),
+    ]
+    rows = [
+        [name, f"{count:,}", listing(report.labels.get(name, ()), MOST_LABELS)]
+        for name, count in report.classes.items()
+    ]
+    return Section("Classes", None, [Table("classes", headers, rows)])
 
 
 def _stored_meanings(report: Report) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from rulesys.language.graph import Node
 from rulesys.report.page.refits import Refit
 
 _SAMPLE = 1500
+_FORMANT_COLUMN = re.compile(r"[Ff]([12])([\W_].*)?")
 # Operations after which a formant is still that formant's height.
 _KEEPING_HEIGHT = {
     *("at", "over", "mean", "median", "percentile", "relative"),
@@ -19,10 +20,10 @@ _KEEPING_HEIGHT = {
 
 @dataclass(frozen=True)
 class Pair:
-    """Across, then up. A vowel chart has F2 and F1, both reversed."""
+    """Across, then up. A formant chart has F2 and F1, both reversed."""
 
     names: tuple[str, str]
-    vowel_chart: bool
+    formant_chart: bool
 
 
 def main_pair(lead: Refit) -> Pair | None:
@@ -30,8 +31,10 @@ def main_pair(lead: Refit) -> Pair | None:
     numbers = [name for name in lead.cues if lead.descriptors[name].node.type.kind == "number"]
     if len(numbers) < 2:
         return None
-    classes = lead.trained.classes
-    if 2 * len(phones.vowels(classes)) > len(classes) and (chart := _formants(lead, numbers)):
+    classes, profile = lead.trained.classes, lead.trained.profile
+    grouped_vowels = profile.vowels_only and profile.data.target == "label"
+    vowels = grouped_vowels or 2 * len(phones.vowels(classes)) > len(classes)
+    if vowels and (chart := _formants(lead, numbers)):
         return Pair(chart, True)
     first, *others = numbers
     examples = lead.examples.sample(_SAMPLE)
@@ -45,13 +48,15 @@ def main_pair(lead: Refit) -> Pair | None:
         return lead.cues[name] * (1 - float(np.corrcoef(both)[0, 1]) ** 2)
 
     second = max(others, key=novelty)
-    chart = _formants(lead, [first, second], columns=False)
+    # Outside speech, f1 and f2 are more often the first two features.
+    numbered = first.startswith("f") and not profile.reads_audio
+    chart = None if numbered else _formants(lead, [first, second])
     return Pair(chart or (first, second), chart is not None)
 
 
-def _formants(lead: Refit, names: list[str], columns: bool = True) -> tuple[str, str] | None:
+def _formants(lead: Refit, names: list[str]) -> tuple[str, str] | None:
     """The strongest F2 and F1, by preference two that are named alike, as F2_late and F1_late."""
-    number = {name: _formant(lead.descriptors[name].node, columns) for name in names}
+    number = {name: _formant(lead.descriptors[name].node) for name in names}
     firsts, seconds = ([name for name in names if number[name] == n][:10] for n in (1, 2))
 
     def merit(pair: tuple[str, str]) -> tuple[bool, float]:
@@ -60,12 +65,12 @@ def _formants(lead: Refit, names: list[str], columns: bool = True) -> tuple[str,
     return max(((two, one) for two in seconds for one in firsts), key=merit, default=None)
 
 
-def _formant(node: Node, columns: bool) -> int | None:
-    """Which formant's height this is, if any. With `columns`, a table's names are believed."""
+def _formant(node: Node) -> int | None:
+    """Which formant's height this is, if any. A table's column goes by its name."""
     while node.op in _KEEPING_HEIGHT:
         node = node.args[0]
-    if node.op == "field" and columns:
-        named = re.fullmatch(r"F([12])([\W_].*)?", node.options["name"], re.IGNORECASE)
+    if node.op == "field":
+        named = _FORMANT_COLUMN.fullmatch(node.options["name"])
         return int(named[1]) if named else None
     if node.op == "select" and node.args[0].type.kind == "set of formants":
         return next((n for n in (1, 2) if node.options["key"] == (n - 1, 0)), None)

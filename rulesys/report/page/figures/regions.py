@@ -72,7 +72,8 @@ def _dots(axes: Any, points: Array, size: float, **style: Any) -> None:
 @svg
 def overview(plane: Plane, classes: Sequence[int]) -> Figure:
     figure, axes = plane.axes(5.6, 4.2)
-    taken: list[Bbox] = []
+    # The strips below the axes and to their left hold the ticks.
+    taken = [axes.bbox.translated(0, -axes.bbox.height), axes.bbox.translated(-axes.bbox.width, 0)]
     for k, colour in zip(classes, _COLOURS, strict=False):
         if len(own := plane.points[plane.examples.classes == k]):
             _dots(axes, own, 3.2, color=colour, alpha=0.6)

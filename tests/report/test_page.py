@@ -2,6 +2,7 @@ import base64
 import html
 import io
 import json
+import os
 import re
 
 import numpy as np
@@ -68,6 +69,18 @@ def test_the_page_links_to_nothing_outside_itself(written):
 
 def test_it_names_its_corpus_but_not_where_that_lies(written, speech):
     assert f"{speech.name}: 96 segments" in written and str(speech.parent) not in written
+
+
+def test_a_note_loses_the_path_that_it_gives():
+    spec = {
+        "data": {"synthetic": 2, "classes": ["s", "sh"]},
+        "descriptors": {"cues": "length = duration"},
+        "learners": {"nearest": {"type": "neighbours"}},
+    }
+    outcome = run(spec)
+    cache, text = os.environ["RULESYS_CACHE"], page([outcome.report], outcome)
+    assert cache in outcome.report.notes[0]
+    assert "The speech is synthetic" in text and cache not in text
 
 
 def test_sound_goes_in_only_with_clips(written, cli, speech, tmp_path):

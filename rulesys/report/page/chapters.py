@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rulesys.corpus.settings import Data
+from rulesys.corpus.synthetic import demo_folder
 from rulesys.evaluation.results import Report, beats_guessing
 from rulesys.report.comparison import preamble
 from rulesys.report.page import classes, confusions, glossary, models, scores, selection
+from rulesys.report.page.answers import confident_errors
 from rulesys.report.page.blocks import Chapter, Paragraph, Part, Section
 from rulesys.report.page.gallery import Gallery
 from rulesys.report.page.refits import Refit, lead_of, refits_of
@@ -33,25 +36,23 @@ def _part(report: Report, gallery: Gallery | None) -> Part:
     every = [refit for own in refits.values() for refit in own]
     chapters.append(_chapter("What the names mean", glossary.sections(report, outcome, every)))
     counts, *remarks = preamble(report)
-    if outcome and (recordings := outcome.experiment.dataset.corpus.recordings):
-        source = recordings[0].audio.source
-        if isinstance(source, Path):
-            root = source.parents[recordings[0].name.count("/")]
-            remarks = [_without_parents(remark, root) for remark in remarks]
+    if outcome:
+        remarks = [_without_parents(remark, outcome.experiment.dataset.data) for remark in remarks]
     data = f"{report.corpus}: {counts}" if report.corpus else counts
     return Part(report.name, data, remarks, chapters)
 
 
-def _without_parents(remark: str, root: Path) -> str:
-    """A page is passed on, so it names the corpus's folder and not where that lies."""
-    return remark.replace(str(root), root.name) if root.is_absolute() and root.name else remark
+def _without_parents(remark: str, data: Data) -> str:
+    """A page is passed on, so it names the corpus's folder or table and not where that lies."""
+    source = demo_folder(data.synthetic) if data.synthetic else Path(data.table or data.root or "")
+    return remark.replace(str(source), source.name) if source.is_absolute() else remark
 
 
 def _subset(
     report: Report, name: str, refits: list[Refit], gallery: Gallery | None, roomy: bool
 ) -> Chapter:
     lead = lead_of(refits)
-    errors = confusions.confident_errors(gallery, name, refits, lead) if gallery else []
+    errors = confident_errors(gallery, name, refits, lead) if gallery else []
     sections = [
         scores.ranking(report, name, refits),
         scores.grid(report, name),

@@ -77,7 +77,8 @@ class Gallery:
             new = {} if member.row in examples else {member.row: self._place(member.row)}
             if (cost := _size(listed) + _size(new)) > room:
                 break
-            room, examples[member.row] = room - cost, examples.get(member.row) or new[member.row]
+            room -= cost
+            examples |= new
             groups[at]["members"].append(listed)
         dataset = self.outcome.experiment.dataset
         audible = bool(dataset.corpus.recordings)

@@ -10,6 +10,8 @@ from rulesys.language.graph import Node
 from rulesys.report.page.refits import Refit
 
 _SAMPLE = 1500
+# Two formants from one moment read more easily, but a much stronger pair shows more of the rules.
+_ALIKE = 1.5
 _FORMANT_COLUMN = re.compile(r"[Ff]([12])([\W_].*)?")
 # Operations after which a formant is still that formant's height.
 _KEEPING_HEIGHT = {
@@ -59,8 +61,9 @@ def _formants(lead: Refit, names: list[str]) -> tuple[str, str] | None:
     number = {name: _formant(lead.descriptors[name].node) for name in names}
     firsts, seconds = ([name for name in names if number[name] == n][:10] for n in (1, 2))
 
-    def merit(pair: tuple[str, str]) -> tuple[bool, float]:
-        return pair[0].replace("2", "1", 1) == pair[1], lead.cues[pair[0]] + lead.cues[pair[1]]
+    def merit(pair: tuple[str, str]) -> float:
+        alike = pair[0].replace("2", "1", 1) == pair[1]
+        return (lead.cues[pair[0]] + lead.cues[pair[1]]) * (_ALIKE if alike else 1)
 
     return max(((two, one) for two in seconds for one in firsts), key=merit, default=None)
 

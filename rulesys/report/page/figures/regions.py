@@ -85,7 +85,7 @@ def _name(axes: Any, name: str, points: Array, colour: Any, taken: Sequence[Bbox
     """Put a class's name at its median or, with a line to that, at the nearest free place."""
     centre = np.median(points, axis=0)
     frame = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colour, "lw": 1.6}
-    label = axes.text(*centre, plain(name), ha="center", va="center", weight="bold", bbox=frame)
+    label = axes.text(*centre, plain(name), ha="center", va="center", size=11, bbox=frame)
     box, step = label.get_window_extent().padded(3), 0
     shift = np.zeros(2)
     while box.translated(*shift).count_overlaps(taken):
@@ -105,7 +105,7 @@ def one_class(plane: Plane, class_index: int, rule: Rule | None) -> Figure:
     others = plane.points[~own]
     _dots(axes, others[:: 1 + len(others) // _BACKDROP], 2, color=FAINT)
     _dots(axes, plane.points[own], 2.4, color=INK)
-    axes.set_title(plain(plane.examples.class_names[class_index]), weight="bold", fontsize=11)
+    axes.set_title(plain(plane.examples.class_names[class_index]), fontsize=13)
     if rule:
         _region(axes, plane.names, rule)
     return figure

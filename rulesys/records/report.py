@@ -53,6 +53,8 @@ class ResultRecord(Record):
     cues: list[CueRecord]
     score_by_cues: dict[int, float]
     meanings: dict[str, str]
+    score_by_rules: dict[int, float]
+    recurrence: dict[str, int]
 
 
 class BaselineRecord(Record):

@@ -149,7 +149,31 @@ def test_a_cell_lists_examples_that_fell_in_it_and_a_rule_those_that_meet_it(tab
         assert group["members"]
         for row, verdict, _ in group["members"]:
             assert (rows[row]["x"] > float(cut)) == (side == ">")
-            assert verdict.startswith("Example") == (rows[row]["kind"] == conclusion)
+            assert verdict.startswith("Example") == (rows[row]["kind"] in conclusion.split(", "))
+
+
+def test_every_form_of_condition_is_shown_as_it_is_written(table_file, tmp_path):
+    premises = ["missing(`top-left`) and 1 < x <= 3", 'hue in ["red", "[dim]"]', "not missing(x)"]
+    rules = [f'if {premise} then "[i]" "a:b:c"' for premise in premises]
+    (tmp_path / "mine.rules").write_text("\n".join(rules))
+    learners = {"mine": {"type": "rules", "file": str(tmp_path / "mine.rules")}}
+    outcome = run(table_spec(table_file, learners))
+    text = page([outcome.report], outcome)
+    _, *rows = tables_in(text)["rules of mine"]
+    assert {(row[0], row[2]) for row in rows} == {("[i], a:b:c", each) for each in premises}
+    assert set(re.findall("<abbr.*?>(.*?)</abbr>", text)) == {"`top-left`", "x", "hue"}
+    assert text.count('data-class=" 2 3"') == 3
+
+
+def test_rules_show_how_often_they_recur_and_what_fewer_would_score(written, awkward_run):
+    (result,) = (each for each in awkward_run.report.results if each.learner == "rules")
+    tables = tables_in(written)
+    folds = [int(row[-1]) for row in tables["rules of rules"][1:] if row[-1]]
+    assert sorted(folds) == sorted(result.recurrence.values()) != []
+    assert tables["score by rules of rules"][1] == [
+        "1 rule",
+        f"{100 * result.score_by_rules[1]:.1f}",
+    ]
 
 
 def test_an_untested_class_is_blank(tmp_path):

@@ -14,6 +14,8 @@ from pypdf import PdfReader
 from saved_runs import AWKWARD, RULES, run, table_rows, table_spec, write_rows
 
 from rulesys.language import printer
+from rulesys.model.exports import rule_set
+from rulesys.model.wording import class_words
 from rulesys.report.page import page
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
@@ -94,13 +96,14 @@ def test_labels_stay_text_and_rules_are_filtered_also_after_back(visit, files, a
     menu, shown = tab.locator("select").first, tab.locator("tr[data-class]:visible td:first-child")
     assert menu.locator("option").all_text_contents() == ["all", *classes]
     menu.select_option(label=AWKWARD[1])
-    assert set(shown.all_text_contents()) == {AWKWARD[1]}
+    rules = rule_set(awkward_run.models["all"]["rules"], AWKWARD[1]).rules
+    own = [class_words(rule.classes, classes) for rule in rules]
+    assert shown.all_text_contents() == own and AWKWARD[1] in own
     (files / "other.html").write_text("<p>Elsewhere</p>")
     tab.goto((files / "other.html").as_uri())
     tab.go_back()
     expect(menu).to_have_value("2")
-    expect(shown.first).to_have_text(AWKWARD[1])
-    assert set(shown.all_text_contents()) == {AWKWARD[1]}
+    expect(shown).to_have_text(own)
 
 
 def test_print_has_every_rule_even_those_shut_or_filtered_away(visit, awkward_run):
@@ -112,7 +115,8 @@ def test_print_has_every_rule_even_those_shut_or_filtered_away(visit, awkward_ru
     rules = [rule for name in ("rules", "few") for rule in models[name].fitted.conditional_rules]
     assert len(rules) > 30
     for rule in rules:
-        row = f"{rule.conclusion}{rule.weight:.2f}{printer.premise(rule.conditions)}"
+        named = class_words(rule.classes, models["rules"].classes)
+        row = f"{named}{rule.weight:.2f}{printer.premise(rule.conditions)}"
         assert row.replace(" ", "") in printed
     assert tab.locator("details:not([open])").count() > 0
 

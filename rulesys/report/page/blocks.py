@@ -41,7 +41,7 @@ class Header:
 
 @dataclass(frozen=True)
 class Table:
-    """`name` is that of its file. With `classes`, rows can be filtered by their first cell."""
+    """`name` is that of its file. Rows can be filtered by `classes`, if each has `row_classes`."""
 
     kind: ClassVar = "table"
     name: str
@@ -50,6 +50,7 @@ class Table:
     note: str = ""
     matrix: bool = False
     classes: Sequence[str] = ()
+    row_classes: Sequence[Sequence[str]] = ()
 
 
 @dataclass(frozen=True)

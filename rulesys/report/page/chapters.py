@@ -62,7 +62,8 @@ def _subset(
         *scores.questions(report, name),
         selection.in_rules(report, name),
         *(_on_cues(report, name, lead) if lead and roomy else []),
-        *([models.rules(refits, gallery)] if gallery else []),
+        *([models.rules(refits, report.ranked(name), gallery)] if gallery else []),
+        scores.by_rules(report, name),
         models.networks(refits) if roomy or not refits else _NO_ROOM,
     ]
     return _chapter("Results" if list(report.subsets) == ["all"] else f"Subset: {name}", sections)

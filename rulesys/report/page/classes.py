@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from rulesys.examples.rules import Rule
-from rulesys.language import printer
 from rulesys.report.page.blocks import (
     Basis,
     Block,
@@ -14,7 +13,7 @@ from rulesys.report.page.blocks import (
 )
 from rulesys.report.page.figures import distributions as spreads
 from rulesys.report.page.figures import regions as planes
-from rulesys.report.page.glossary import described
+from rulesys.report.page.glossary import described, spoken
 from rulesys.report.page.pairs import main_pair
 from rulesys.report.page.refits import Refit
 
@@ -87,7 +86,9 @@ def regions(lead: Refit) -> Section:
         )
         panels = [
             Picture(
-                f"class {examples.class_names[k]}", planes.one_class(plane, k, rule), _said(rule)
+                f"class {examples.class_names[k]}",
+                planes.one_class(plane, k, rule),
+                spoken(rule, examples.class_names) if rule else "No rule cuts these axes.",
             )
             for k, rule in rules.items()
         ]
@@ -95,14 +96,12 @@ def regions(lead: Refit) -> Section:
     return Section(title, Basis.TRAINING, blocks)
 
 
-def _said(rule: Rule | None) -> str:
-    return f"if {printer.premise(rule.conditions)}" if rule else "No rule cuts these axes."
-
-
 def _strongest(rules: Sequence[Rule], conclusion: str, names: Sequence[str]) -> Rule | None:
+    """A rule of the class's own says more of it than one that it shares."""
+
     def strength(rule: Rule) -> float:
         bounded = {c.descriptor for c in rule.conditions if c.relation[0] in "<>"} & set(names)
-        return rule.weight * rule.correct * len(bounded)
+        return rule.weight * rule.correct / len(rule.classes) ** 2 * len(bounded)
 
-    own = (rule for rule in rules if rule.conclusion == conclusion and strength(rule) > 0)
+    own = (rule for rule in rules if conclusion in rule.classes and strength(rule) > 0)
     return max(own, key=strength, default=None)

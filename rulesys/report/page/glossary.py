@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rulesys.errors import listing
 from rulesys.evaluation.results import Report
+from rulesys.examples.rules import Rule
 from rulesys.experiment.learning import Outcome
+from rulesys.language import printer
 from rulesys.language.graph import Descriptor
 from rulesys.model.plans import Plan
+from rulesys.model.wording import class_words
 from rulesys.report.page.blocks import Block, Header, Section, Table
 from rulesys.report.page.refits import Refit
 
@@ -91,6 +94,10 @@ def described(descriptor: Descriptor) -> str:
             f"Defined by “{' '.join(line.split())}”." if line else "No meaning was written for it."
         )
     return words + f" Unit: {node.type.unit}." * bool(node.type.unit)
+
+
+def spoken(rule: Rule, classes: Sequence[str]) -> str:
+    return f"{class_words(rule.classes, classes)} if {printer.premise(rule.conditions)}"
 
 
 def sections(report: Report, outcome: Outcome | None, refits: Sequence[Refit]) -> list[Section]:

@@ -1,18 +1,20 @@
 """A page's models: their rules with the examples of each, and their networks."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, zip_longest
 
 import numpy as np
 
 from rulesys.errors import counted, listing
+from rulesys.evaluation.results import Result
 from rulesys.examples.arrays import Array
 from rulesys.examples.rules import Rule, merge_ranges
 from rulesys.language import printer
 from rulesys.learners.outline import Graph
 from rulesys.model.exports import rule_set
+from rulesys.model.wording import class_words
 from rulesys.report.console import percent
 from rulesys.report.page.blocks import (
     Basis,
@@ -29,7 +31,7 @@ from rulesys.report.page.blocks import (
 )
 from rulesys.report.page.figures.network import network
 from rulesys.report.page.gallery import Gallery, Group, Listed
-from rulesys.report.page.glossary import described
+from rulesys.report.page.glossary import described, spoken
 from rulesys.report.page.refits import Refit
 
 # A counted vote may have 200,000 rules. A page shares out this many among its rule systems.
@@ -40,13 +42,14 @@ MOST_NODES = 40
 PARENTS_NAMED = 3
 
 _RULES = [
-    Header("class", "The class that the rule speaks for.", words=True),
-    Header("weight", "What the rule adds to that class's score. The highest score wins."),
+    Header("class", "The class, or classes, that the rule speaks for.", words=True),
+    Header("weight", "What the rule adds to the score of each. The highest score wins."),
     Header("if", "Its conditions, which must all hold. A head start always counts.", words=True),
-    Header("right", "The training examples that meet the conditions and are of this class."),
+    Header("right", "The training examples that meet the conditions and are of such a class."),
     Header("covered", "All the training examples that meet the conditions."),
     Header("precision", "Right in per cent of covered. Expect less on new data."),
 ]
+_FOLDS = Header("folds", "How many folds found this rule, or a near twin of it.")
 _NETWORK = [
     Header("descriptor", words=True),
     Header(
@@ -58,11 +61,12 @@ _NETWORK = [
 ]
 
 
-def rules(refits: Sequence[Refit], gallery: Gallery) -> Section:
+def rules(refits: Sequence[Refit], results: Sequence[Result], gallery: Gallery) -> Section:
     systems = [refit for refit in refits if refit.trained.fitted.rules]
     most = MOST_RULES // max(1, len(systems) * len(gallery.outcome.models))
+    found = {result.learner: result.recurrence for result in results}
     blocks: list[Block] = [
-        Details(refit.name, [_rule_table(refit, gallery, most)], open=at == 0)
+        Details(refit.name, [_rule_table(refit, found[refit.name], gallery, most)], open=at == 0)
         for at, refit in enumerate(systems)
     ]
     advice = "Choose a rule to open its examples and counter-examples, with what its names mean."
@@ -71,21 +75,21 @@ def rules(refits: Sequence[Refit], gallery: Gallery) -> Section:
 
 def _strongest(every: Sequence[Rule], most: int) -> list[Rule]:
     """Rules come by class, strongest first. Each class keeps as many as the others, if it can."""
-    seen: Counter[str] = Counter()
+    seen: Counter[tuple[str, ...]] = Counter()
     ranks = []
     for rule in every:
-        seen[rule.conclusion] += bool(rule.conditions)
-        ranks.append(seen[rule.conclusion] if rule.conditions else 0)
+        seen[rule.classes] += bool(rule.conditions)
+        ranks.append(seen[rule.classes] if rule.conditions else 0)
     return [every[at] for at in np.sort(np.argsort(ranks, kind="stable")[:most])]
 
 
-def _rule_table(refit: Refit, gallery: Gallery, most: int) -> Table:
+def _rule_table(refit: Refit, recurrence: Mapping[str, int], gallery: Gallery, most: int) -> Table:
     every = rule_set(refit.trained).rules
     shown, examples = _strongest(every, most), refit.examples
-    column = cache(examples.column)
+    column, classes = cache(examples.column), refit.trained.classes
 
     def row(rule: Rule) -> list[str | Cell]:
-        start = [rule.conclusion, f"{rule.weight:.2f}"]
+        start = [class_words(rule.classes, classes), f"{rule.weight:.2f}"]
         if not rule.conditions:
             return [*start, "(head start)", "", "", ""]
         meets = np.all([c.holds(column(c.descriptor)) for c in rule.conditions], axis=0)
@@ -100,23 +104,31 @@ def _rule_table(refit: Refit, gallery: Gallery, most: int) -> Table:
         note += (
             f" These are the strongest {kept:,}; the command rulesys rules --all prints them all."
         )
-    rows = [row(rule) for rule in shown]
-    return Table(f"rules of {refit.name}", _RULES, rows, note, classes=refit.trained.classes)
+    headers, rows = _RULES, [row(rule) for rule in shown]
+    if recurrence:
+        headers = [*headers, _FOLDS]
+        for cells, rule in zip(rows, shown, strict=True):
+            cells.append(str(recurrence.get(printer.rule(rule), "")))
+    name, members = f"rules of {refit.name}", [rule.classes for rule in shown]
+    return Table(name, headers, rows, note, classes=classes, row_classes=members)
 
 
 def _premise(rule: Rule, refit: Refit) -> Iterator[str | Term]:
     """The conditions as the language writes them, with a meaning for each name."""
     for at, conditions in enumerate(merge_ranges(rule.conditions)):
         name, (term,) = printer.name(conditions[0].descriptor), printer.terms(conditions)
-        rest = printer.premise(conditions[-1:])
-        yield " and " * bool(at) + term.removesuffix(rest)
+        if conditions[0].value is None:
+            start = term.index("(") + 1
+        else:
+            start = len(term) - len(printer.premise(conditions[-1:]))
+        yield " and " * bool(at) + term[:start]
         yield Term(name, described(refit.descriptors[conditions[0].descriptor]))
-        yield rest.removeprefix(name)
+        yield term[start + len(name) :]
 
 
 def _group(rule: Rule, covered: Array, refit: Refit, gallery: Gallery) -> Group:
     examples, names = refit.examples, dict.fromkeys(c.descriptor for c in rule.conditions)
-    own = examples.classes[covered] == examples.class_names.index(rule.conclusion)
+    own = np.isin(examples.classes[covered], [*map(examples.class_names.index, rule.classes)])
 
     def side(right: bool, role: str) -> Iterator[Listed]:
         among = covered[own == right]
@@ -129,7 +141,7 @@ def _group(rule: Rule, covered: Array, refit: Refit, gallery: Gallery) -> Group:
         f"Right on {rule.correct:,} of {counted(rule.covered, 'training example')}. "
         "A counter-example meets the conditions, but is of another class."
     )
-    title = f"{rule.conclusion} if {printer.premise(rule.conditions)}"
+    title = spoken(rule, examples.class_names)
     return Group(title, note, [member for member in chain(*pairs) if member])
 
 

@@ -7,6 +7,7 @@ from rulesys.errors import counted
 from rulesys.evaluation.results import Report, Result, Subset
 from rulesys.report import comparison
 from rulesys.report.console import percent
+from rulesys.report.economy import size_table
 from rulesys.report.page.blocks import (
     Basis,
     Block,
@@ -81,6 +82,20 @@ def grid(report: Report, name: str) -> Section:
         )
     ]
     return Section("Scores over the grid", Basis.HELD_OUT, tables)
+
+
+def by_rules(report: Report, name: str) -> Section:
+    subset, blocks = report.subsets[name], list[Block]()
+    measure = measure_of(subset.balanced)
+    headers = [
+        Header("cut down to", "How many of each fold's rules were kept, and weighed again.", True),
+        Header(measure, "The held-out score with those, in per cent."),
+    ]
+    for result in (result for result in report.ranked(name) if result.score_by_rules):
+        rows = list(zip(*size_table(result, subset), strict=True))
+        table = Table(f"score by rules of {result.learner}", headers, rows)
+        blocks.append(Details(result.learner, [table], open=not blocks))
+    return Section("How many rules are needed?", Basis.HELD_OUT, blocks)
 
 
 def questions(report: Report, name: str) -> list[Section]:

@@ -32,7 +32,7 @@ def selected(report: Report, name: str) -> list[Section]:
     curves = [_curve(results[0], measure_of(subset.balanced)) for results in groups]
     return [
         Section("Which cues?", Basis.TRAINING, _by_learner(groups, tables)),
-        Section("How many are needed?", Basis.HELD_OUT, _by_learner(groups, curves)),
+        Section("How many cues are needed?", Basis.HELD_OUT, _by_learner(groups, curves)),
     ]
 
 

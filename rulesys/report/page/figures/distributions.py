@@ -48,11 +48,12 @@ def by_class(
 
 
 def _cuts(rules: Sequence[Rule], conclusion: str, name: str) -> Cuts:
-    own = [rule for rule in rules if rule.conclusion == conclusion and rule.weight > 0]
-    top, cuts = max([1e-9, *(rule.weight * rule.correct for rule in own)]), Cuts()
-    for rule in own:
+    own = [rule for rule in rules if conclusion in rule.classes and rule.weight > 0]
+    strengths = [rule.weight * rule.correct / len(rule.classes) for rule in own]
+    top, cuts = max([1e-9, *strengths]), Cuts()
+    for rule, strength in zip(own, strengths, strict=True):
         for condition in (c for c in rule.conditions if c.descriptor == name):
-            cuts[condition] = max(cuts.get(condition, 0), rule.weight * rule.correct / top)
+            cuts[condition] = max(cuts.get(condition, 0), strength / top)
     return cuts
 
 
@@ -62,7 +63,10 @@ def _numbers(
     known = np.isfinite(column.values)
     values = column.values[known].astype(float) if known.any() else np.zeros(1)
     marks = [
-        (float(c.value), row, c.relation[0], own[c]) for row, own in enumerate(cuts) for c in own
+        (cut.threshold, row, cut.relation[0], strength)
+        for row, own in enumerate(cuts)
+        for cut, strength in own.items()
+        if cut.threshold is not None
     ]
     medians = {
         row: np.median(column.values[own & known])
@@ -99,9 +103,15 @@ def _symbols(
     for row, own in enumerate(members):
         shares = np.bincount(codes[own & (codes >= 0)], minlength=len(symbols)) / max(1, own.sum())
         axes.bar(range(len(shown)), -_PEAK * shares[shown], 0.5, row, color=INK, alpha=0.4)
-        for cut in (cut for cut in cuts[row] if cut.value in places):
-            sign, height = ("=", 0.2) if cut.relation == "=" else ("≠", 0.55)
-            axes.text(places[str(cut.value)] + 0.27, row - height, sign, color=CUT, va="center")
+        named = {
+            (symbol, cut.relation in ("=", "in"))
+            for cut in cuts[row]
+            for symbol in (cut.value if isinstance(cut.value, tuple) else [str(cut.value)])
+            if cut.value is not None and symbol in places
+        }
+        for symbol, wanted in sorted(named):
+            sign, height = ("=", 0.15) if wanted else ("≠", 0.65)
+            axes.text(places[symbol] + 0.27, row - height, sign, color=CUT, va="center")
     upright = len(places) * max(map(len, places), default=0) > 36
     axes.set_xticks(range(len(shown)), [plain(each) for each in places], rotation=90 * upright)
     axes.set(xlim=(-0.6, len(shown) - 0.3), xlabel=plain(name))

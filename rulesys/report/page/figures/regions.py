@@ -49,7 +49,8 @@ class Plane:
         known = np.flatnonzero(np.isfinite(points).all(axis=1))
         limits = []
         for name, values in zip(names, points[known].T, strict=True):
-            shown = [*values, *(float(c.value) for c in cuts if c.descriptor == name)]
+            thresholds = (cut.threshold for cut in cuts if cut.descriptor == name)
+            shown = [*values, *(value for value in thresholds if value is not None)]
             limits.append((min(shown, default=0.0), max(shown, default=0.0)))
         return Plane(examples.take(known), names, reversed, points[known], limits)
 
@@ -115,9 +116,11 @@ def _region(axes: Any, names: tuple[str, str], rule: Rule) -> None:
     """Shade where the rule holds, out to the edges, and draw a line only where it has a cut."""
     bounds = np.sort([axes.get_xlim(), axes.get_ylim()])
     cut = set()
-    for each in (c for c in rule.conditions if c.descriptor in names and c.relation[0] in "<>"):
+    for each in rule.conditions:
+        if each.descriptor not in names or each.threshold is None or each.relation[0] not in "<>":
+            continue
         at, upper = names.index(each.descriptor), int(each.relation[0] == "<")
-        bounds[at, upper] = (min if upper else max)(bounds[at, upper], float(each.value))
+        bounds[at, upper] = (min if upper else max)(bounds[at, upper], each.threshold)
         cut.add((at, upper))
     axes.fill_between(bounds[0], *bounds[1], color=CUT, alpha=0.1, linewidth=0)
     for at, upper in sorted(cut):

@@ -5,7 +5,7 @@ const PAPER_WIDTH = 680;
 
 function filter(menu) {
   for (const row of menu.closest(".table").querySelectorAll("tr[data-class]")) {
-    row.hidden = menu.value !== "" && row.dataset.class !== menu.value;
+    row.hidden = menu.value !== "" && !row.dataset.class.split(" ").includes(menu.value);
   }
 }
 

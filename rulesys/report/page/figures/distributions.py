@@ -23,6 +23,7 @@ from rulesys.report.page.figures.drawing import (
 
 BINS = 40
 MOST_SYMBOLS = 12
+_MISSING = "(missing)"
 # Of a row's height: what the tallest bar takes, and where the arrow of a cut stands.
 _PEAK, _ARROW = 0.75, 0.55
 
@@ -93,21 +94,29 @@ def _numbers(
             axes.scatter(places[own], rows[own] - _ARROW, 30, colours[own], marker=marker, lw=0)
 
 
+def _symbols_of(cut: Condition) -> tuple[str, ...]:
+    if cut.value is None:
+        return (_MISSING,)
+    return cut.value if isinstance(cut.value, tuple) else (str(cut.value),)
+
+
 def _symbols(
     axes: Any, name: str, column: Column, members: Sequence[Array], cuts: Sequence[Cuts]
 ) -> None:
-    symbols, codes = column.symbols or (), column.codes()
-    totals = np.bincount(codes[codes >= 0], minlength=len(symbols))
-    shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_SYMBOLS])
+    symbols = (*(column.symbols or ()), _MISSING)
+    codes = column.codes() % len(symbols)
+    totals = np.bincount(codes, minlength=len(symbols))
+    present = np.count_nonzero(totals)
+    shown = np.sort(np.argsort(-totals, kind="stable")[: min(present, MOST_SYMBOLS)])
     places = {symbols[code]: at for at, code in enumerate(shown)}
     for row, own in enumerate(members):
-        shares = np.bincount(codes[own & (codes >= 0)], minlength=len(symbols)) / max(1, own.sum())
+        shares = np.bincount(codes[own], minlength=len(symbols)) / max(1, own.sum())
         axes.bar(range(len(shown)), -_PEAK * shares[shown], 0.5, row, color=INK, alpha=0.4)
         named = {
-            (symbol, cut.relation in ("=", "in"))
+            (symbol, cut.relation in ("=", "in", "missing"))
             for cut in cuts[row]
-            for symbol in (cut.value if isinstance(cut.value, tuple) else [str(cut.value)])
-            if cut.value is not None and symbol in places
+            for symbol in _symbols_of(cut)
+            if symbol in places
         }
         for symbol, wanted in sorted(named):
             sign, height = ("=", 0.15) if wanted else ("≠", 0.65)
@@ -115,5 +124,5 @@ def _symbols(
     upright = len(places) * max(map(len, places), default=0) > 36
     axes.set_xticks(range(len(shown)), [plain(each) for each in places], rotation=90 * upright)
     axes.set(xlim=(-0.6, len(shown) - 0.3), xlabel=plain(name))
-    if len(shown) < len(symbols):
-        axes.set_title(f"the {len(shown)} commonest of {len(symbols):,} values", fontsize=8)
+    if len(shown) < present:
+        axes.set_title(f"the {len(shown)} commonest of {present:,} values", fontsize=8)

@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 from functools import partial
 
 from benchmarks.accuracy import (
+    coding,
     defaults,
     discovery,
     events,
@@ -30,6 +31,7 @@ JOBS = {
     "few-tokens": unseen.few_tokens,
     "robustness": unseen.robustness,
     "from-events": unseen.from_events,
+    "coding": coding.timit,
     "event-rate": events.event_rate,
     "vot-timit": vot.timit,
     "vot-autovot": vot.autovot,

@@ -12,7 +12,7 @@ def command(
     out: Annotated[
         Path | None, Option(help="The folder to write to; by default runs/NAME.")
     ] = None,
-    only: Annotated[str, Option(metavar="A,B", help="Run only these learners.")] = "",
+    only: options.Only = "",
     overrides: options.Overrides = None,
     html: options.Html = None,
     clips: Annotated[
@@ -38,9 +38,7 @@ def command(
 
     if clips and not html:
         raise RulesysError("--clips puts sound into a page", remedy="Add --html FILE.")
-    loaded = load_spec(
-        spec, data, overrides or (), [name.strip() for name in only.split(",") if name]
-    )
+    loaded = load_spec(spec, data, overrides or (), options.names_in(only))
     folder = out or Path("runs", loaded.name)
     check_folder(loaded, folder, force)
     check_results([html] if html else [], loaded, force, is_page)

@@ -52,6 +52,7 @@ class ResultRecord(Record):
     descriptors: int | None
     cues: list[CueRecord]
     score_by_cues: dict[int, float]
+    meanings: dict[str, str]
     score_by_rules: dict[int, float]
     recurrence: dict[str, int]
 
@@ -88,3 +89,4 @@ class ReportRecord(Record):
     left_out: dict[str, int]
     labels: dict[str, list[str]]
     notes: list[str]
+    corpus: str

@@ -80,14 +80,14 @@ def _model_from_1(model: Document) -> Document:
 
 def _report_from_1(report: Document) -> Document:
     for result in report["results"]:
-        result |= {"descriptors": None, "cues": [], "score_by_cues": {}}
+        result |= {"descriptors": None, "cues": [], "score_by_cues": {}, "meanings": {}}
         result |= {"score_by_rules": {}, "recurrence": {}}
         if result["permutation"]:
             result["permutation"]["balanced"] = True
     for subset in report["subsets"].values():
         for baseline in subset["baselines"].values():
             baseline["balanced_accuracy"] = None
-    return report | {"version": _VERSION_1}
+    return report | {"version": _VERSION_1, "corpus": ""}
 
 
 MODEL_UPGRADES: Upgrades = {1: _model_from_1}

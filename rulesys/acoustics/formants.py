@@ -29,15 +29,27 @@ REACH_MS = 5000
 _SHARPNESS_WEIGHTS = np.array([1, 1, 0.5])
 
 
-def candidates(power: Array, rate: int, ceilings: tuple[float, ...] = CEILINGS) -> Array:
-    """[frames, ceilings, 5, 2] of frequency and bandwidth in Hz, from pre-emphasised spectra."""
-    tops = sorted({min(ceiling, rate / 2) for ceiling in ceilings})
-    correlations = power.astype(np.float64) @ np.hstack(
-        [_correlator(power.shape[1], rate, top) for top in tops]
+def candidates(
+    power: Array, rate: int, ceilings: tuple[float, ...] = CEILINGS, highest: float = np.inf
+) -> Array:
+    """[frames, ceilings, 5, 2] of frequency and bandwidth in Hz, from pre-emphasised spectra.
+
+    Where the signal ends below a ceiling, it holds fewer resonances, and gets fewer poles.
+    """
+    tops = np.minimum(ceilings, min(highest, rate / 2))
+    counts = np.maximum(np.round(POLES * tops / ceilings), 3).astype(int)
+    settings = sorted(
+        set(zip(tops.tolist(), counts.tolist(), strict=True)), key=lambda s: (-s[1], s[0])
     )
-    models = levinson(correlations.reshape(-1, 2 * POLES + 1))
-    found = _poles(models, np.tile(np.array(tops, float), len(power)))
-    return found.reshape(len(power), len(tops), POLES, 2).astype(np.float32)
+    found = np.full((len(power), len(settings), POLES, 2), np.nan, np.float32)
+    for count in set(counts.tolist()):
+        own = {at: top for at, (top, poles) in enumerate(settings) if poles == count}
+        lags = 2 * count + 1
+        correlators = [_correlator(power.shape[1], rate, top)[:, :lags] for top in own.values()]
+        models = levinson((power.astype(np.float64) @ np.hstack(correlators)).reshape(-1, lags))
+        poles = _poles(models, np.tile(np.array(list(own.values()), float), len(power)))
+        found[:, list(own), :count] = poles.reshape(len(power), len(own), count, 2)
+    return found
 
 
 def band_powers(power: Array, rate: int) -> Array:

@@ -26,6 +26,7 @@ class Excerpt:
     `read(first, stop)` gives any samples of it, mirrored past its ends, and `loudest()` its level
     in dB where it is loudest. `argument(positions)` yields the values of the built-in's argument,
     a few rows at a time, and `options` are those of the calls within that argument.
+    `highest` is the top frequency that the file can hold, whatever rate it is read at.
     """
 
     first: int
@@ -34,6 +35,7 @@ class Excerpt:
     loudest: Callable[[], float]
     argument: Callable[[Array], Iterator[Array]]
     options: Mapping[str, Any]
+    highest: float
 
     def grid(self, step: int) -> Array:
         """The multiples of `step` samples, from the last that is not after `first`."""

@@ -89,6 +89,7 @@ class TrackReader:
                 partial(self.buffer.loudest, recording),
                 partial(self._argument, node.args[0], recording),
                 {key: value for part in walk(node.args) for key, value in part.options.items()},
+                self.buffer.audios[recording].rate / 2,
             )
             contour = builtin.function(excerpt, **node.options)
             if len(self.buffer.audios) == 1:

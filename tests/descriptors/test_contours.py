@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from descriptors.studio import RATE, SCOPE, audio_of, checked, measured, rows_of, value_of, vowel
 
 import rulesys
@@ -174,3 +175,10 @@ def test_a_pitch_range_from_the_speakers_table(tmp_path):
 def test_a_value_that_cannot_be_used_is_named(text, value, message, tmp_path):
     with pytest.raises(RulesysError, match=message):
         describe(tmp_path, f"it = {text}", f"speaker,x\na,{value}\n")
+
+
+@pytest.mark.parametrize("truth", [(500, 1500), (350, 2100), (700, 1150)])
+def test_formants_of_a_telephone_recording(truth):
+    sound = soxr.resample(vowel([*truth, 2700, 3500, 4500]), RATE, 8000)
+    found = measured("F[k in 1..2] = formants()[k]", [audio_of(sound, 8000)], rows_of([(100, 400)]))
+    assert [found["F[1]"][0], found["F[2]"][0]] == pytest.approx(truth, rel=0.06)

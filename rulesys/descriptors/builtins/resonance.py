@@ -98,7 +98,7 @@ def formants(of: Excerpt, *, count: int, ceiling: float, rate: int) -> Contour:
     ceilings = (ceiling,) if ceiling else tracking.CEILINGS
     grid = of.grid(max(1, round(tracking.STEP_SHARE * of.options["window"])))
     parts = [
-        (tracking.candidates(power, rate, ceilings), tracking.band_powers(power, rate))
+        (tracking.candidates(power, rate, ceilings, of.highest), tracking.band_powers(power, rate))
         for power in of.argument(grid)
     ]
     tried, bands = map(np.concatenate, zip(*parts, strict=True))

@@ -32,7 +32,7 @@ LEANS, MANY_BLOCKS = 0.5, 8
 _SERIALS = (30_000, 10**9)
 # Neighbouring rows that correlate this much are readings of one thing, until a step this many
 # times the usual one.
-_ALIKE, _JUMP = 0.7, 4.0
+_ALIKE, _JUMP = 0.6, 3.0
 _REASONS = {
     "added": "Left out, as `rulesys code` wrote them: column {}.",
     "id": "Left out as ids: column {}.",
@@ -179,11 +179,14 @@ def _names_things(values: _Values, measures: dict[str, Array]) -> bool:
     if values.is_text or values.count <= values.classes.max() + 1:
         return True
     counted = values.is_whole and np.ptp(values.known) < values.count
+    # A measure has rare values in its tails, where participants give about as many rows each.
+    sizes = np.bincount(values.codes)
+    even = sizes.min() >= max(4, sizes.max() / 4)
     return values.is_whole and bool(
         values.is_unordered
         or values.in_blocks
         or names_an_id(values.name)
-        or (counted and _sets_rows_apart(values, measures))
+        or ((counted or even) and _sets_rows_apart(values, measures))
     )
 
 

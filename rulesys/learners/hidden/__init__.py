@@ -1,0 +1,1 @@
+"""The labels behind each class as a hidden node, and a decoder over their states in time."""

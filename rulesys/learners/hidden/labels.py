@@ -1,0 +1,64 @@
+"""The values of the hidden node: each label that the training rows of a class carry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulesys.examples.arrays import Array, require
+from rulesys.examples.table import TrainingSet
+from rulesys.learners.protocol import IMPOSSIBLE
+
+NO_CLASS = -1
+OTHERS = "(others)"
+# Labels past the commonest are joined. More keep finer sounds apart, in time that grows with their
+# square and storage that grows with their number.
+MOST_LABELS = 80
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenLabels:
+    """Each label's name, and the position of its class. A name may stand in several classes."""
+
+    names: tuple[str, ...]
+    classes: Array
+
+    def __post_init__(self) -> None:
+        require(self.names and self.classes.shape == (len(self.names),), "hidden labels")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def check(self, class_count: int) -> None:
+        known = (self.classes >= NO_CLASS) & (self.classes < class_count)
+        require(known.all() and self.classes.max() >= 0, "a hidden label has no such class")
+
+    def members(self, class_count: int) -> Array:
+        """[labels, classes]: whether the label is in the class."""
+        return self.classes[:, None] == np.arange(class_count)
+
+    def summed_out(self, scores: Array, class_count: int) -> Array:
+        """From log probabilities of the labels, [rows, labels], to those of the classes."""
+        sums = [
+            np.logaddexp.reduce(scores[:, own], axis=1, initial=IMPOSSIBLE)
+            for own in self.members(class_count).T
+        ]
+        return np.column_stack(sums)
+
+
+def hidden_labels(examples: TrainingSet, fewest: int) -> tuple[HiddenLabels, Array]:
+    """The labels, and each row's. A class's labels with under `fewest` segments become one."""
+    labels = np.zeros(len(examples), int) if examples.labels is None else examples.labels
+    names = (*examples.label_names, OTHERS)
+    classes, rare = examples.classes.astype(np.int64) - NO_CLASS, len(names) - 1
+    pairs, pair = np.unique(classes * len(names) + labels, return_inverse=True)
+    _, first_rows = np.unique(examples.rows.segment, return_index=True)
+    segments = np.bincount(pair[first_rows], minlength=len(pairs))
+    kept = segments >= fewest
+    kept[np.argsort(-segments, kind="stable")[MOST_LABELS:]] = False
+    owners = pairs // len(names)
+    kept |= np.bincount(owners, ~kept)[owners] == 1
+    pairs, joined = np.unique(
+        np.where(kept, pairs, owners * len(names) + rare), return_inverse=True
+    )
+    named = tuple(names[code] for code in pairs % len(names))
+    return HiddenLabels(named, pairs // len(names) + NO_CLASS), joined[pair]

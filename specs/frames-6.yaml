@@ -8,10 +8,12 @@ data:
 examples: {unit: frame, every: 8 ms}
 descriptors:
   context: {file: frames}
+  mfcc: {file: mfcc}
+  around: {file: surroundings}
   tsf: {file: timescale}
 learners:
-  rules: {type: charade, use: [context], max_rules: 100, ridge: 5, smooth: viterbi}
-  network: {type: bayes, use: [context], parameters: cl, bins: 8, prior: 50, smooth: viterbi}
+  rules: {type: charade, use: [context, mfcc, around], max_rules: 100, ridge: 5, smooth: states}
+  network: {type: bayes, use: [context, mfcc, around], parameters: cl, bins: 8, prior: 50, smooth: states}
   paper: {type: bayes, use: [tsf], structure: tan-omi, parameters: ml, epsilon: 0.00001}
 evaluation:
   measure: accuracy

@@ -68,6 +68,13 @@ class TrainingLabels:
     names: tuple[str, ...]
     pooled: Array
     labels: Array
+    label_names: dict[int, str]
+
+    def labels_of(self, rows: Array) -> tuple[Array, tuple[str, ...]]:
+        """Some pooled rows' labels, as positions in the sorted names of just those."""
+        codes, own = np.unique(self.labels[np.searchsorted(self.pooled, rows)], return_inverse=True)
+        names, order = np.unique([self.label_names[code] for code in codes], return_inverse=True)
+        return order.astype(np.int32)[own], tuple(names.tolist())
 
 
 def training_labels(dataset: Dataset, targets: Targets, fold: Fold) -> TrainingLabels:
@@ -76,10 +83,12 @@ def training_labels(dataset: Dataset, targets: Targets, fold: Fold) -> TrainingL
         speaker = dataset.groups("speaker")
         seen &= np.isin(speaker, speaker[fold.train])
     seen[fold.test] = False
-    labels = dataset.groups(dataset.data.target or "" if dataset.data.table else "label")
+    field = dataset.data.target or "" if dataset.data.table else "label"
+    labels, texts = dataset.groups(field)[seen], ("", *(dataset.field(field, "").symbols or ()))
+    names = {code: texts[code] for code in np.unique(labels).tolist()}
     pooled = np.flatnonzero(seen).astype(np.int32)
     return TrainingLabels(
-        fold.train, targets.classes[fold.train], targets.names, pooled, labels[seen]
+        fold.train, targets.classes[fold.train], targets.names, pooled, labels, names
     )
 
 

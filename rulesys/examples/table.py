@@ -102,6 +102,7 @@ class TrainingSet(Examples):
     `balanced` says that the run is judged by balanced accuracy. A learner may spend more on rare
     classes then, but its probabilities stay true to these rows' shares.
     `weights` say how much each row counts, if they do not all count once.
+    `labels`, if known, are positions in `label_names`: each row's own, finer than its class.
     """
 
     classes: Array
@@ -109,6 +110,8 @@ class TrainingSet(Examples):
     seed: int = 0
     balanced: bool = False
     weights: Array | None = None
+    labels: Array | None = None
+    label_names: tuple[str, ...] = ()
     axioms: tuple[Implication, ...] = ()
     written: tuple[Rule, ...] = ()
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
@@ -142,6 +145,7 @@ class TrainingSet(Examples):
             classes=np.ascontiguousarray(self.classes[positions]),
             rows=self.rows.take(positions),
             weights=None if self.weights is None else self.weights[positions],
+            labels=None if self.labels is None else self.labels[positions],
             _memo={},
         )
 

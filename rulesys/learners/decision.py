@@ -77,6 +77,12 @@ class Smoother:
         )
 
 
+def score_unit(scores: Array) -> float:
+    """For scores that are no log probabilities: the factor that makes a usual lead 3 nats."""
+    ranked = np.sort(np.maximum(scores, IMPOSSIBLE), axis=1)
+    return 3 / max(float(np.median(ranked[:, -1] - ranked[:, -2])), 1e-9)
+
+
 def fit_smoother(
     scores: Array, classes: Array, recording: Array, probabilistic: bool, class_weights: Array
 ) -> Smoother:
@@ -88,8 +94,7 @@ def fit_smoother(
     # Each class's cost of staying is removed: the scores already hold how common it is.
     leaving = np.log(counts / counts.sum(axis=1, keepdims=True))
     transitions = leaving - (leaving.diagonal()[:, None] + leaving.diagonal()) / 2
-    ranked = np.sort(np.maximum(scores, IMPOSSIBLE), axis=1)
-    unit = 1.0 if probabilistic else 3 / max(float(np.median(ranked[:, -1] - ranked[:, -2])), 1e-9)
+    unit = 1.0 if probabilistic else score_unit(scores)
     # A model that recalls its training frames would ask for no smoothing at all.
     recalled = (scores.argmax(axis=1) == classes).mean() > 0.99
     tried = [

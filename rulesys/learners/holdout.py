@@ -8,12 +8,20 @@ from rulesys.examples.table import TrainingSet
 
 FEWEST_TO_HOLD_OUT = 40
 MANY_EXAMPLES = 4000
+_RUN_ROWS = 1000
 
 
 def inner_folds(examples: TrainingSet) -> list[Fold]:
     """Four that keep speakers apart where they can. With many examples, one tells enough."""
     folds = cross_folds(examples.independent_groups(), examples.classes, 4, examples.seed)
     return folds[: 1 if len(examples) > MANY_EXAMPLES else None]
+
+
+def in_runs(classes: Array, most: int) -> Array:
+    """About `most` positions at most, in runs that keep neighbours together. No class is lost."""
+    run = np.arange(len(classes)) // _RUN_ROWS
+    _, firsts = np.unique(classes, return_index=True)
+    return np.flatnonzero((run % -(-len(classes) // most) == 0) | np.isin(run, run[firsts]))
 
 
 def class_factors(examples: TrainingSet, power: float = 1.0) -> Array:

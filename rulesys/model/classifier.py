@@ -1,5 +1,6 @@
 """The classifier: the one path from measured values to classes, for a fold or a saved model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,8 @@ from rulesys.examples.rules import Rule, RuleSystem
 from rulesys.examples.table import Examples, Rows
 from rulesys.language.graph import Node
 from rulesys.learners.decision import Aim, Smoother, confident, decide
+from rulesys.learners.hidden.decoder import BLOCK, Decoder, Frames
+from rulesys.learners.hidden.training import values_of
 from rulesys.learners.protocol import Model
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements, column_of
@@ -26,6 +29,7 @@ class Fitted:
 
     Without `aim`, the highest score wins and a tie is rejected.
     `selected` are the descriptors that `select` chose, the best first.
+    A `decoder` turns the models' scores into the log probabilities that decide.
     """
 
     models: tuple[Model, ...]
@@ -33,10 +37,16 @@ class Fitted:
     aim: Aim | None
     smoother: Smoother | None = None
     selected: tuple[str, ...] | None = None
+    decoder: Decoder | None = None
 
     @property
     def probabilistic(self) -> bool:
-        return all(model.probabilistic for model in self.models)
+        return bool(self.decoder) or all(model.probabilistic for model in self.models)
+
+    @property
+    def decoded(self) -> tuple[str, ...]:
+        """The descriptors that the decoder reads."""
+        return self.decoder.model.descriptors if self.decoder else ()
 
     @cached_property
     def rules(self) -> RuleSystem | None:
@@ -50,13 +60,12 @@ class Fitted:
 
     def merits(self, scores: Array) -> Array:
         """The scores as the run's measure values them."""
-        return (
-            self.aim.merits(scores, len(self.models) * self.probabilistic) if self.aim else scores
-        )
+        priors = 1 if self.decoder else len(self.models) * self.probabilistic
+        return self.aim.merits(scores, priors) if self.aim else scores
 
     def decide(self, scores: Array) -> Array:
         """Only a counted vote may end without a winner."""
-        counted = self.rules is not None and not self.rules.weighted
+        counted = self.rules is not None and not self.rules.weighted and not self.decoder
         return decide(self.merits(scores), self.aim.shares if self.aim and not counted else None)
 
     @property
@@ -74,16 +83,17 @@ class Classifier:
         if self.fitted.selected is not None:
             object.__setattr__(self, "plan", self.plan.narrowed(self.fitted.selected))
         names = {name for model in self.fitted.models for name in model.reads() or ()}
-        if absent := sorted(names - set(self.plan.testing)):
+        if absent := sorted({*names, *self.fitted.decoded} - set(self.plan.testing)):
             raise _misfit(f'it reads "{absent[0]}", which they do not define')
         if not self.plan.normalisation.fits(self.fitted.offsets):
             raise _misfit("its speakers' offsets are for other values")
 
     @cached_property
     def view(self) -> View:
-        """The descriptors that the models read."""
+        """The descriptors that the models and the decoder read."""
         testing, reads = self.plan.testing, [model.reads() for model in self.fitted.models]
         names = {name for some in reads for name in (testing if some is None else some)}
+        names.update(self.fitted.decoded)
         return {name: descriptor for name, descriptor in testing.items() if name in names}
 
     def inputs(self, view: View | None = None) -> list[Node]:
@@ -114,6 +124,31 @@ class Classifier:
         scores = sum((model.scores(voters) for model in others), first.scores(voters))
         return scores if len(voters) == len(rows) else np.add.reduceat(scores, starts)
 
+    def frames(self, measured: Measurements, rows: Array) -> Frames:
+        """Some rows as the decoder takes them."""
+        names, places = self.fitted.decoded, measured.rows.take(rows)
+        assert places.recording is not None and places.time is not None
+        columns, _ = measured.columns(self.plan, self.view, self.fitted.offsets)
+        if any(name not in columns or columns[name].symbols is not None for name in names):
+            raise _misfit("its decoder was learned on values of other kinds")
+        values = values_of(Examples(columns, self.classes, rows), names)
+        return Frames(self.scores(measured, rows), values, places.recording, places.time)
+
+    def pieces(self, measured: Measurements, rows: Array) -> Iterator[Frames]:
+        return (self.frames(measured, rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
+
+    def all_pieces(self, dataset: Dataset, workers: Workers) -> Iterator[Frames]:
+        """Every row, measured no sooner than it has to be."""
+        if self.plan.normalisation.relatives:
+            measured = Measurements.of(self.inputs(), dataset, workers)
+            yield from self.pieces(measured, np.arange(len(dataset.rows)))
+            return
+        for task in self._tasks(dataset):
+            yield from (self.frames(*each) for each in _batches(self, dataset.rows, task))
+
+    def _tasks(self, dataset: Dataset) -> list[Task]:
+        return tasks_for(self.inputs(), dataset.corpus.recordings, dataset.rows, dataset.data.rate)
+
     def choose(self, scores: Array, rows: Rows) -> Array:
         fitted = self.fitted
         if fitted.smoother and rows.recording is not None:
@@ -125,9 +160,12 @@ class Classifier:
     def label(self, measured: Measurements, wanted: Array) -> tuple[Array, Array]:
         """Some rows' scores and chosen classes. Smoothing runs over their whole recordings."""
         recording, rows = measured.rows.recording, wanted
-        if self.fitted.smoother and recording is not None:
+        decoder = self.fitted.decoder
+        if (self.fitted.smoother or decoder) and recording is not None:
             rows = np.flatnonzero(np.isin(recording, recording[wanted]))
-        scores = self.scores(measured, rows)
+        scores = (
+            decoder.scores(self.pieces(measured, rows)) if decoder else self.scores(measured, rows)
+        )
         chosen = self.choose(scores, measured.rows.take(rows))
         kept = np.searchsorted(rows, wanted)
         return scores[kept], chosen[kept]
@@ -139,7 +177,7 @@ class Classifier:
             return self.label(
                 Measurements.of(self.inputs(), dataset, workers), np.arange(len(rows))
             )
-        tasks = tasks_for(self.inputs(), recordings, rows, dataset.data.rate)
+        tasks = self._tasks(dataset)
         scores = np.concatenate(
             list(workers.map(_scores_of_task, (self, rows), tasks, "Labelling"))
         )
@@ -148,11 +186,18 @@ class Classifier:
 
 def _scores_of_task(shared: tuple[Classifier, Rows], task: Task) -> Array:
     classifier, rows = shared
-    parts = []
+    parts = _batches(classifier, rows, task)
+    if decoder := classifier.fitted.decoder:
+        return decoder.scores(classifier.frames(*each) for each in parts)
+    return np.concatenate([classifier.scores(*each) for each in parts])
+
+
+def _batches(
+    classifier: Classifier, rows: Rows, task: Task
+) -> Iterator[tuple[Measurements, Array]]:
     for part, values in batches(classifier.inputs(), task):
         own = np.arange(part.stop - part.start)
-        parts.append(classifier.scores(Measurements(values, rows.take(part), own), own))
-    return np.concatenate(parts)
+        yield Measurements(values, rows.take(part), own), own
 
 
 def _misfit(reason: str) -> RulesysError:

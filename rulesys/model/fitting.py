@@ -1,24 +1,27 @@
 """Fitting a plan. Nothing here can reach the class of a row that is not for training."""
 
-import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from rulesys.dataset.targets import TrainingLabels
 from rulesys.descriptors.normalisation import Offsets
 from rulesys.errors import RulesysError
+from rulesys.examples.arrays import Array
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.decision import Aim, Smoother, fit_smoother
+from rulesys.learners.holdout import in_runs
+from rulesys.learners.protocol import Model
 from rulesys.learners.selection import selected
 from rulesys.model.classifier import Classifier, Fitted
+from rulesys.model.decoding import fit_decoder
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements
 from rulesys.model.wording import equations, shown_values
 
 # Transitions are counted on at most so many frames, in runs that keep neighbours together.
 _SMOOTHER_ROWS = 200_000
-_RUN_ROWS = 1000
 
 
 class FoldData:
@@ -29,6 +32,7 @@ class FoldData:
     ) -> None:
         self.measured, self.known = measured.afresh(), known
         places = measured.rows.places(known.rows)
+        labels, label_names = known.labels_of(known.rows)
         self._bare = TrainingSet(
             {},
             known.names,
@@ -37,6 +41,8 @@ class FoldData:
             rows=places,
             seed=seed,
             balanced=balanced,
+            labels=labels,
+            label_names=label_names,
         )
         self._aim = Aim(balanced, self._bare.class_counts() / len(known.rows))
 
@@ -76,13 +82,12 @@ class FoldData:
         if names := self.selected(plan):
             plan = plan.narrowed(names)
         entry, offsets = plan.entry, self.offsets(plan)
-        try:
-            models = [entry.learner().fit(self.training_set(plan, view)) for view in plan.training]
-        except RulesysError as error:
-            message = f'learner "{entry.name}": {error.message}'
-            raise RulesysError(message, error.place, error.remedy) from None
-        fitted = Fitted(tuple(models), offsets, self._aim, selected=names)
+        fitted = Fitted(self._models(plan), offsets, self._aim, selected=names)
         classifier = Classifier(plan, self.known.names, fitted)
+        if entry.shared.smooth == "states":
+            examples, refit = self.training_set(plan, plan.testing), partial(self._models, plan)
+            decoder = fit_decoder(classifier, self.measured, self.known, examples, refit)
+            return replace(classifier, fitted=replace(fitted, decoder=decoder))
         if entry.shared.reject and not classifier.fitted.probabilistic:
             message = f'learner "{entry.name}" gives no probabilities to reject by'
             raise RulesysError(
@@ -93,9 +98,20 @@ class FoldData:
         smoothed = replace(classifier.fitted, smoother=self._smoother(classifier))
         return replace(classifier, fitted=smoothed)
 
+    def _models(self, plan: Plan, positions: Array | None = None) -> tuple[Model, ...]:
+        """One for each training view, from all the training rows or some of them."""
+        sets = (self.training_set(plan, view) for view in plan.training)
+        try:
+            return tuple(
+                plan.entry.learner().fit(each if positions is None else each.take(positions))
+                for each in sets
+            )
+        except RulesysError as error:
+            message = f'learner "{plan.entry.name}": {error.message}'
+            raise RulesysError(message, error.place, error.remedy) from None
+
     def _smoother(self, classifier: Classifier) -> Smoother:
-        stride = math.ceil(len(self.known.rows) / _SMOOTHER_ROWS)
-        used = np.arange(len(self.known.rows)) // _RUN_ROWS % stride == 0
+        used = in_runs(self.known.classes, _SMOOTHER_ROWS)
         rows, recording = self.known.rows[used], self.measured.rows.recording
         assert recording is not None
         return fit_smoother(

@@ -12,6 +12,7 @@ from rulesys.examples.arrays import require
 from rulesys.language.parser import Source
 from rulesys.learners import LEARNERS
 from rulesys.learners.decision import Aim, Smoother
+from rulesys.learners.hidden.decoder import Decoder
 from rulesys.learners.protocol import model_type
 from rulesys.model.classifier import Fitted
 from rulesys.model.revisions import Revision
@@ -48,6 +49,7 @@ def model_json(trained: TrainedModel) -> bytes:
         "offsets": fitted.offsets,
         "aim": fitted.aim,
         "smoother": fitted.smoother,
+        "decoder": fitted.decoder,
         "models": [model.to_record() for model in fitted.models],
     }
     return ModelRecord.of(parts).model_dump_json().encode()
@@ -129,4 +131,6 @@ def _fitted(record: ModelRecord) -> Fitted:
     offsets = {to: each.into(OffsetModel) for to, each in record.offsets.items()}
     aim = record.aim.into(Aim) if record.aim else None
     require(not aim or len(aim.shares) == len(record.classes), "the shares do not fit the classes")
-    return Fitted(models, offsets, aim, smoother, record.selected)
+    decoder = Decoder.from_record(record.decoder) if record.decoder else None
+    require(not decoder or len(decoder.shares) == len(record.classes), "the decoder's classes")
+    return Fitted(models, offsets, aim, smoother, record.selected, decoder)

@@ -35,7 +35,7 @@ _PITCH = {
 class Plan:
     """A model is fitted on each `training` view; their scores on `testing` add.
 
-    `written` are the rules of the entry's rule file.
+    `written` are the rules of the entry's rule file. Frames lie `step` ms apart.
     """
 
     entry: Entry
@@ -46,6 +46,7 @@ class Plan:
     written: tuple[Rule, ...]
     normalisation: SpeakerNormalisation
     votes_over_frames: bool
+    step: float
 
     def nodes(self) -> list[Node]:
         return [d.node for view in (*self.training, self.testing) for d in view.values()]
@@ -137,7 +138,8 @@ class Planner:
             )
         training, testing, over = _placed(view, entry, outside)
         normalisation = SpeakerNormalisation.of((d.node for d in view.values()), self._pitch)
-        return Plan(entry, sets, training, testing, axioms, written, normalisation, over)
+        step = self.selection.every
+        return Plan(entry, sets, training, testing, axioms, written, normalisation, over, step)
 
     @cached_property
     def _pitch(self) -> Node | None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Interval
 
 from rulesys.records.base import Document, Doubles, Record
+from rulesys.records.decoder import DecoderRecord
 
 
 class SourceRecord(Record):
@@ -19,7 +20,7 @@ class SharedRecord(Record):
     use: tuple[str, ...]
     train_at: tuple[SourceRecord, ...]
     test: SourceRecord | None
-    smooth: Literal["none", "viterbi"]
+    smooth: Literal["none", "viterbi", "states"]
     reject: Annotated[float, Interval(ge=0, le=1)] | None
     select: int | None
 
@@ -138,4 +139,5 @@ class ModelRecord(Record):
     offsets: dict[str, OffsetsRecord]
     aim: AimRecord | None
     smoother: SmootherRecord | None
+    decoder: DecoderRecord | None
     models: tuple[Document, ...]

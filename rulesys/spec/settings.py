@@ -82,7 +82,7 @@ class SharedSettings:
     use: Names | None = None
     train_at: Codes = ()
     test: Code | None = None
-    smooth: Literal["none", "viterbi"] = "none"
+    smooth: Literal["none", "viterbi", "states"] = "none"
     reject: Annotated[float, Interval(ge=0, le=1)] | None = None
     select: Annotated[int, Interval(ge=1, le=1000)] | None = None
 

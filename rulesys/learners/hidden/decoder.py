@@ -11,6 +11,7 @@ from rulesys.learners.hidden.emissions import Emissions
 from rulesys.learners.hidden.labels import HiddenLabels
 from rulesys.learners.holdout import log_chances
 from rulesys.learners.protocol import IMPOSSIBLE
+from rulesys.records.decoder import DecoderRecord
 
 # Frames are decoded so many at a time, each with at least `LOOK_AHEAD` of those after it. The
 # first trades memory for time, and the second time for agreement with one pass over everything.
@@ -95,6 +96,17 @@ class Decoder:
         numbers = np.array([self.unit, self.power, *self.weights, *self.shares])
         require(np.isfinite(numbers).all() and (numbers >= 0).all(), "the decoder's weights")
         self.model.labels.check(len(self.shares))
+
+    @staticmethod
+    def from_record(record: DecoderRecord) -> "Decoder":
+        stored = record.model
+        model = stored.into(
+            StateModel,
+            labels=stored.labels.into(HiddenLabels),
+            chain=stored.chain.into(Chain),
+            emissions=stored.emissions.into(Emissions),
+        )
+        return record.into(Decoder, model=model)
 
     def learner_evidence(self, scores: Array) -> Array:
         """The log likelihood of each state's class. A label in no class gets the mean, 0."""

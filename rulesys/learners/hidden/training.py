@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulesys.examples.arrays import Array
+from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.splits import Fold, cross_folds
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.hidden.chain import fit_chain, follows, positions
 from rulesys.learners.hidden.decoder import Decoder, Frames, StateModel
 from rulesys.learners.hidden.emissions import fit_emissions
 from rulesys.learners.hidden.labels import hidden_labels
-from rulesys.learners.holdout import log_chances
 from rulesys.learners.moments import numbers_of
 from rulesys.learners.protocol import OPERAND
 from rulesys.learners.screening import screened
@@ -27,7 +26,9 @@ USUAL_WEIGHTS = (0.2, 0.06, 0.35)
 USUAL_POWER = 0.35
 # A weight is multiplied or divided by this, at most so many times. The loss is flat near its least.
 _FACTOR, _MOST_STEPS = 1.6, 5
-_POWERS = np.geomspace(0.1, 1, 21)
+# The share of the loss that a step must save. Less follows the held-out speakers' whims.
+_LEAST_GAIN = 0.005
+_POWERS = np.geomspace(0.1, 1, 13)
 # With under four speakers and recordings, frames are held out by so many stretches of time.
 _STRETCHES = 12
 
@@ -68,18 +69,22 @@ def held_out_fold(frames: TrainingSet, step: float) -> Fold:
 
 
 def tuned(decoder: Decoder, frames: Frames, classes: Array) -> Decoder:
-    """With the weights and power of least log loss on frames that no part of it has seen."""
+    """With the weights and power of least Brier score on frames that no part of it has seen.
+
+    Log loss would spend the weights on the few frames whose label is hopeless.
+    """
     evidence = decoder.evidence(frames)
     judged = np.flatnonzero(np.isin(classes, decoder.model.labels.classes) & (classes >= 0))
     if not len(judged):
         return decoder
+    truth = classes[judged, None] == np.arange(len(decoder.shares))
 
     def trial(weights: Array) -> tuple[float, Decoder]:
         tried = replace(decoder, weights=tuple(weights.round(4).tolist()), power=1.0)
         scores = tried.class_scores(tried.weighed(frames, evidence).states)[judged]
-        truth = np.arange(len(judged)), classes[judged]
-        loss, power = min((-log_chances(power * scores)[truth].mean(), power) for power in _POWERS)
-        return loss, replace(tried, power=round(float(power), 4))
+        errors = (((softmax(power * scores) - truth) ** 2).sum() for power in _POWERS)
+        loss, power = min(zip(errors, _POWERS, strict=True))
+        return loss / len(judged), replace(tried, power=round(float(power), 4))
 
     return _descend(trial, np.array(decoder.weights))
 
@@ -92,7 +97,7 @@ def _descend(trial: Callable[[Array], tuple[float, Decoder]], weights: Array) ->
             start = best
             for _ in range(_MOST_STEPS):
                 loss, tried = trial(np.array(best.weights) * factor)
-                if loss >= least - 1e-4:
+                if loss > least * (1 - _LEAST_GAIN):
                     break
                 least, best = loss, tried
             if best is not start:

@@ -6,6 +6,7 @@ import numpy as np
 
 from rulesys.errors import listing
 from rulesys.evaluation import uncertainty
+from rulesys.evaluation.boundaries import Boundaries
 from rulesys.examples.arrays import Array, require
 
 
@@ -70,6 +71,7 @@ class Result:
     chosen: dict[str, tuple[int, float]] = field(default_factory=dict)
     ablation: dict[str, Ablation] = field(default_factory=dict)
     permutation: Permutation | None = None
+    boundaries: Boundaries | None = None
     descriptors: int | None = None
     cues: list[Cue] = field(default_factory=list)
     score_by_cues: dict[int, float] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from rulesys.evaluation.boundaries import Boundaries
 from rulesys.evaluation.results import Ablation, FieldBaseline, Permutation, Report, Result, Subset
 from rulesys.records.reading import opened
 from rulesys.records.report import ReportRecord, ResultRecord, SubsetRecord
@@ -33,7 +34,8 @@ def load_report(path: Path) -> Report:
 def _result(record: ResultRecord) -> Result:
     ablation = {name: each.into(Ablation) for name, each in record.ablation.items()}
     permutation = record.permutation.into(Permutation) if record.permutation else None
-    return record.into(Result, ablation=ablation, permutation=permutation)
+    boundaries = record.boundaries.into(Boundaries) if record.boundaries else None
+    return record.into(Result, ablation=ablation, permutation=permutation, boundaries=boundaries)
 
 
 def _subset(record: SubsetRecord) -> Subset:

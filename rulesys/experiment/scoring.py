@@ -10,12 +10,14 @@ import numpy as np
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets
 from rulesys.evaluation import metrics, uncertainty
+from rulesys.evaluation.boundaries import Boundaries, boundaries
 from rulesys.evaluation.results import FieldBaseline, Report, Result, Subset
 from rulesys.examples.agreement import agreement
 from rulesys.examples.arrays import Array
 from rulesys.examples.columns import Column
 from rulesys.experiment.folds import SubsetFolds, groupings, is_speaker_trait
 from rulesys.experiment.trials import Trial
+from rulesys.learners.hidden.chain import follows
 from rulesys.records.base import FORMAT
 from rulesys.records.reading import this_version
 from rulesys.spec.settings import Entry
@@ -114,6 +116,19 @@ class Scorer:
             )
         )
 
+    def _boundaries(self, chosen: Array) -> Boundaries | None:
+        """Of the intervals that `predict` would write, where tested frames lie side by side."""
+        if self.dataset.unit != "frame":
+            return None
+        order, step = np.argsort(self.tested), self.dataset.selection.every
+        rows = self.dataset.rows.take(self.tested[order])
+        assert rows.recording is not None and rows.time is not None
+        joined, starts = follows(rows.recording, rows.time, step), rows.field("start").values
+        judged = boundaries(
+            self.truth[order], chosen[order], joined, rows.recording, starts, rows.time - step / 2
+        )
+        return judged if judged.true else None
+
     def result(self, entry: Entry, trials: Sequence[Trial]) -> Result:
         chosen, names = np.concatenate([trial.chosen for trial in trials]), self.targets.names
         right, matrix = (
@@ -160,6 +175,7 @@ class Scorer:
                 for name in fields
             },
             chosen=_chosen(trials),
+            boundaries=self._boundaries(chosen),
             descriptors=max(trial.descriptors for trial in trials),
             score_by_cues=self._by_cues(trials),
         )

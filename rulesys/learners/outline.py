@@ -24,10 +24,14 @@ class Outline:
 
 @dataclass(frozen=True)
 class Graph:
-    """Each descriptor's parents besides the class, and its mean evidence for the right class."""
+    """Each descriptor's parents besides the class, and its mean evidence for the right class.
+
+    With `hidden`, a label stands between the class and the descriptors.
+    """
 
     parents: dict[str, list[str]]
     evidence: dict[str, float]
+    hidden: bool = False
 
     def in_tree_order(self) -> list[tuple[str, int]]:
         """Each node with its depth, children straight after their parent. A dense graph is flat."""

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, TypeAdapter
 from rulesys.examples.arrays import Array
 from rulesys.examples.rules import Origin, Rule, RuleSystem
 from rulesys.examples.table import Examples, TrainingSet
+from rulesys.learners.hidden.labels import HiddenLabels
 from rulesys.learners.outline import Graph, Outline
 from rulesys.records.base import Document
 
@@ -50,6 +51,10 @@ class Model(ABC):
     def evidence(self, example: Examples) -> list[Evidence]:
         """The terms of the scores of a single row."""
         return [Evidence(None, self.scores(example)[0], "score")]
+
+    def hidden_scores(self, examples: Examples) -> tuple[HiddenLabels, Array] | None:
+        """The labels that the scores sum over, if they do, and theirs: rows by labels."""
+        return None
 
     def reads(self) -> Sequence[str] | None:
         """The descriptors that scoring needs; None for all."""

@@ -97,9 +97,12 @@ def _bif(trained: TrainedModel, only: str | None) -> str:
 
 
 def _dot(trained: TrainedModel, only: str | None) -> str:
-    parents = _graph(trained, only).parents
+    graph = _graph(trained, only)
+    parents, root = graph.parents, "hidden" if graph.hidden else "class"
     number = {name: at for at, name in enumerate(parents)}
     lines = ["digraph rulesys {", '  class [label="class", shape=box];']
+    if graph.hidden:
+        lines += ['  hidden [label="label", style=dashed];', "  class -> hidden;"]
     for name, own in parents.items():
         label = (
             name.replace("\\", "\\\\")
@@ -109,7 +112,7 @@ def _dot(trained: TrainedModel, only: str | None) -> str:
         )
         lines += [
             f'  n{number[name]} [label="{label}"];',
-            f"  class -> n{number[name]} [color=gray];",
+            f"  {root} -> n{number[name]} [color=gray];",
         ]
         lines += [f"  n{number[parent]} -> n{number[name]};" for parent in own]
     return "\n".join([*lines, "}"]) + "\n"

@@ -23,6 +23,7 @@ from rulesys.model.values import Measurements
 from rulesys.model.wording import shown_value, shown_values
 from rulesys.prediction.labels import bound_to
 from rulesys.prediction.nearest_miss import Miss, nearest_miss
+from rulesys.prediction.suppositions import Supposition, decoded_frame, supposed_labels
 from rulesys.workers import Workers
 
 # A moment this many seconds outside a segment still means that segment.
@@ -54,7 +55,10 @@ class Explanation:
     """`winner` scores highest. `decision` is None if the row is rejected; `rejection` says why.
 
     Where another class was chosen, `overruled` is the winner, `runner_up` that class, and
-    `overruled_by` the cause: "smoothing", or "balance" if the model aims at balanced accuracy.
+    `overruled_by` the cause: "smoothing", "decoding", or "balance" for balanced accuracy.
+
+    With a decoder, `scores` and `terms` are the learner's own, and `probabilities` the decoder's.
+    The parts of `decoding` add up to their logs; `decoded_pair` is the likeliest contest.
     """
 
     learner: str
@@ -73,6 +77,9 @@ class Explanation:
     nearest_miss: Miss | None
     strips: dict[str, dict[str, str | None]]
     notes: list[str]
+    supposed: list[Supposition]
+    decoding: dict[str, dict[str, float]] | None
+    decoded_pair: tuple[str, str] | None
 
 
 def seconds(time: str | float | None) -> float | None:
@@ -133,14 +140,21 @@ def explain_row(
     bound: BoundModel, row: int, workers: Workers, against: str | None = None
 ) -> Explanation:
     trained, dataset, names = bound.trained, bound.dataset, bound.trained.classes
-    all_scores, chosen = bound.classifier.label_all(dataset, workers)
-    scores = dict(zip(names, all_scores[row].tolist(), strict=True))
-    chances = dict(zip(names, softmax(all_scores[row]).tolist(), strict=True))
-    decision = names[chosen[row]] if chosen[row] >= 0 else None
+    if decoded := decoded_frame(bound, row, workers):
+        own, final = decoded.frame.scores, decoded.scores
+        (chosen,) = bound.classifier.choose(final, dataset.rows.take(np.array([row])))
+    else:
+        all_scores, all_chosen = bound.classifier.label_all(dataset, workers)
+        own = final = all_scores[row : row + 1]
+        chosen = all_chosen[row]
+    scores = dict(zip(names, own[0].tolist(), strict=True))
+    chances = dict(zip(names, softmax(final[0]).tolist(), strict=True))
+    decision = names[chosen] if chosen >= 0 else None
     winner = max(names, key=lambda name: (scores[name], name == decision))
     overruled = decision not in (None, winner)
-    alone = trained.fitted.decide(all_scores[row : row + 1])[0]
-    cause = "balance" if alone == chosen[row] else "smoothing"
+    cause = "balance" if trained.fitted.decide(final)[0] == chosen else "smoothing"
+    if decoded and winner != names[final.argmax()]:
+        cause = "decoding"
     rivals = _rivals(scores, winner, against or decision)
     singles = _voters(bound, row, workers)
     middle = singles[len(singles) // 2]
@@ -152,7 +166,7 @@ def explain_row(
         place=str(replace(origin, file=origin.file and Path(origin.file).name)),
         label=None if label in ("", EVENT) else label,
         decision=decision,
-        rejection=None if decision else _rejection(trained, scores, winner),
+        rejection=None if decision else _rejection(trained, chances if decoded else scores),
         winner=winner,
         runner_up=miss.conclusion if miss else rivals[0],
         overruled=winner if overruled else None,
@@ -164,6 +178,9 @@ def explain_row(
         nearest_miss=miss,
         strips=_strips(middle),
         notes=dataset.notes,
+        supposed=decoded.supposed(names) if decoded else _supposed(trained, singles),
+        decoding=decoded.sources(names) if decoded else None,
+        decoded_pair=_decoded_pair(chances, decision, against, winner) if decoded else None,
     )
 
 
@@ -186,7 +203,21 @@ def _rivals(scores: dict[str, float], winner: str, wanted: str | None) -> list[s
     return [name for name, score in scores.items() if name != winner and score == second]
 
 
-def _rejection(trained: TrainedModel, scores: dict[str, float], winner: str) -> str:
+def _supposed(trained: TrainedModel, voters: list[Examples]) -> list[Supposition]:
+    """Joined models, or frames that vote, each suppose their own, so none is named."""
+    first, *others = trained.fitted.models
+    return [] if others or len(voters) > 1 else supposed_labels(first, voters[0])
+
+
+def _decoded_pair(
+    chances: dict[str, float], decision: str | None, against: str | None, winner: str
+) -> tuple[str, str]:
+    first = decision or max(chances, key=chances.__getitem__)
+    return first, _rivals(chances, first, winner if against in (None, first) else against)[0]
+
+
+def _rejection(trained: TrainedModel, scores: dict[str, float]) -> str:
+    winner = max(scores, key=scores.__getitem__)
     tied = [name for name, score in scores.items() if score == scores[winner]]
     if len(tied) == len(scores):
         return "nothing tells the classes apart"

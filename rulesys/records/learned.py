@@ -3,6 +3,7 @@
 from typing import Literal
 
 from rulesys.records.base import Doubles, Integers, Record, Singles
+from rulesys.records.decoder import HiddenLabelsRecord
 
 
 class OriginRecord(Record):
@@ -70,6 +71,7 @@ class NetworkRecord(Record):
     gaussians: GaussiansRecord | None
     contributions: dict[str, float]
     scales: tuple[float, float]
+    hidden: HiddenLabelsRecord | None
 
 
 class SeriesRecord(Record):

@@ -23,6 +23,12 @@ class CueRecord(Record):
     directions: dict[str, str]
 
 
+class BoundariesRecord(Record):
+    true: int
+    found: int
+    false: int
+
+
 class ResultRecord(Record):
     learner: str
     type: str
@@ -49,6 +55,7 @@ class ResultRecord(Record):
     chosen: dict[str, tuple[int, float]]
     ablation: dict[str, AblationRecord]
     permutation: PermutationRecord | None
+    boundaries: BoundariesRecord | None
     descriptors: int | None
     cues: list[CueRecord]
     score_by_cues: dict[int, float]

@@ -64,7 +64,7 @@ def _model_from_1(model: Document) -> Document:
         for network in model["models"]:
             network |= {key: settings[key] for key in ("structure", "parameters")}
             network["scales"] = [1, 1]
-#            network["hidden"] = None
+            network["hidden"] = None
     model["decoder"] = None
     del model["data"]["root"], model["data"]["synthetic"]
     model["data"] |= {"allow_absent": False, "group": None, "join": [], "context": []}
@@ -82,7 +82,7 @@ def _report_from_1(report: Document) -> Document:
         result |= {"descriptors": None, "cues": [], "score_by_cues": {}}
         if result["permutation"]:
             result["permutation"]["balanced"] = True
-#        result["boundaries"] = None
+        result["boundaries"] = None
     for subset in report["subsets"].values():
         for baseline in subset["baselines"].values():
             baseline["balanced_accuracy"] = None

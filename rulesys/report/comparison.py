@@ -6,6 +6,7 @@ import numpy as np
 from rich.console import RenderableType
 
 from rulesys.errors import counted, listing
+from rulesys.evaluation.boundaries import TOLERANCE
 from rulesys.evaluation.metrics import worst_confusions
 from rulesys.evaluation.results import Report, Result, Subset
 from rulesys.report.console import heading, percent, table, text
@@ -41,6 +42,11 @@ def footnotes(report: Report, name: str) -> list[str]:
     if subset.balanced:
         notes.append(
             "Learners aim at balanced accuracy, and are ranked by it (evaluation.measure)."
+        )
+    if edges := ranked[0].boundaries:
+        notes.append(
+            f"Of {edges.true:,} boundaries between classes, those found within {TOLERANCE:g} ms; "
+            "of the boundaries drawn, the false ones."
         )
     if report.speakers and subset.resampled != "speaker":
         notes.append("With so few speakers tested, the intervals do not extend to new ones.")
@@ -88,12 +94,15 @@ def ranking(ranked: list[Result], subset: Subset) -> tuple[list[str], list[list[
         ]
         scores.insert(1 + subset.balanced, ("95% CI", f"{percent(low)}–{percent(high)}"))
         p, seconds = result.p_against_best, result.fit_seconds + result.predict_seconds
+        edges = result.boundaries
         return {
             "learner": result.learner + ("" if result.cross_validated else " *"),
             **dict(scores),
             "p": "" if p is None else _p_value(p),
             "wrong": percent(result.substitution) if rejecting else "",
             "reject": percent(result.rejection) if rejecting else "",
+            "found": percent(edges.found_share) if edges else "",
+            "false": percent(edges.false_share) if edges else "",
             "rules": "" if result.rules is None else f"{result.rules:,}",
             "sec": f"{seconds:.2f}" if seconds < 10 else f"{seconds:.0f}",
         }

@@ -11,6 +11,7 @@ from rulesys.learners.protocol import IMPOSSIBLE
 from rulesys.model.wording import equations
 from rulesys.prediction.explanation import Explanation, Term
 from rulesys.report.console import bar, console, heading, table, text, unbroken
+from rulesys.report.suppositions import suppositions_view
 
 MOST_TERMS = 12
 MOST_RULES = 6
@@ -20,6 +21,7 @@ _GLYPHS = {"mass": "█", "valley": "▁", "yes": "█", "no": "▁", None: "?"}
 
 def explanation_view(why: Explanation, everything: bool = False) -> Iterator[RenderableType]:
     yield from _headline(why)
+    yield from suppositions_view(why)
     kinds, most = {term.kind for term in why.terms}, None if everything else MOST_TERMS
     if "reference" in kinds:
         yield from _references(why, most)
@@ -47,6 +49,8 @@ def _headline(why: Explanation) -> Iterator[RenderableType]:
             f"{why.overruled} is more probable, but this model aims at balanced accuracy, and "
             f"{why.decision} stands highest above its share of the training examples."
         )
+    elif why.overruled_by == "decoding":
+        yield text(f"The decoder overruled {why.learner}, which alone gives {why.overruled}.")
     elif why.overruled:
         yield text(
             f"Viterbi smoothing overruled this frame: alone it scores highest as {why.overruled}, "

@@ -26,10 +26,18 @@ def model_view(
 ) -> Iterator[RenderableType]:
     check_class(trained, only)
     entry = trained.entry
+    if decoder := trained.fitted.decoder:
+        labels, read = len(decoder.model.labels), len(decoder.model.descriptors)
+        yield text(
+            f"A decoder has the last word. It weighs this model's scores with the frames around, "
+            f"and with its own model of {counted(labels, 'label')} on "
+            f"{counted(read, 'descriptor')}. `rulesys explain` shows each one's part.\n",
+            "dim",
+        )
     if trained.fitted.rules:
         yield from _rules(trained, rule_set(trained, only), only is not None, everything)
-        read = {c.descriptor for rule in rule_set(trained, only).rules for c in rule.conditions}
-        yield from glossary({n: words for n, words in trained.meanings.items() if n in read})
+        names = {c.descriptor for rule in rule_set(trained, only).rules for c in rule.conditions}
+        yield from glossary({n: words for n, words in trained.meanings.items() if n in names})
         return
     for model in trained.fitted.models:
         if outline := model.as_outline(trained.classes, only, everything):

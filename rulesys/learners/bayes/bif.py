@@ -54,6 +54,9 @@ def _variable(name: str, original: str, states: list[str], meanings: Sequence[st
 def bif(network: "Network", classes: Sequence[str]) -> str:
     if network.gaussians:
         raise RulesysError("BIF cannot hold Gaussian nodes", remedy="Learn with `nodes: discrete`.")
+    if network.hidden:
+        remedy = "Use --format dot, or learn without `hidden`."
+        raise RulesysError("a network with hidden labels has no BIF form", remedy=remedy)
     originals, codings = ["class", *network.reads()], [node.coding for node in network.nodes]
     names = bif_words(originals, "x_")
     meanings = [list(classes), *(coding.names() for coding in codings)]

@@ -14,6 +14,7 @@ from rulesys.examples.table import TrainingSet
 from rulesys.learners.bayes.choosing import chosen_network
 from rulesys.learners.bayes.discrete import STRENGTHS, DiscreteTree, Strength
 from rulesys.learners.bayes.gaussian import fit_gaussians, uncut
+from rulesys.learners.bayes.hidden import by_label
 from rulesys.learners.bayes.network import Discrete, Network
 from rulesys.learners.bayes.parameters import Counts
 from rulesys.learners.bayes.structure import STRUCTURES
@@ -33,6 +34,7 @@ class Bayes:
     bins: Annotated[int, Interval(ge=2, le=255)] | None = None
     epsilon: Annotated[float, Interval(gt=0, lt=1)] | None = None
     prior: Annotated[float, Interval(gt=0, le=1e9)] | None = None
+    hidden: Literal["none", "label"] = "none"
     iterations: Count = 40
     max_examples: Count = 200_000
 
@@ -43,6 +45,13 @@ class Bayes:
             raise ValueError("`structure: full` needs `nodes: gaussian`")
 
     def fit(self, examples: TrainingSet) -> Network:
+        if self.hidden == "label":
+            hidden, labelled = by_label(examples)
+            if len(hidden) > np.count_nonzero(examples.class_counts()):
+                return replace(self._network(labelled), hidden=hidden)
+        return self._network(examples)
+
+    def _network(self, examples: TrainingSet) -> Network:
         keys = (self.structure, self.parameters, self.nodes, self.bins, self.epsilon, self.prior)
         sample = examples.sample(self.max_examples)
         if any(keys):

@@ -12,9 +12,11 @@ from rulesys.examples.coding import Coding, encode
 from rulesys.examples.table import Examples
 from rulesys.learners.bayes.bif import bif
 from rulesys.learners.bayes.gaussian import Gaussians
+from rulesys.learners.bayes.hidden import by_likeliest_label, summed_out
 from rulesys.learners.bayes.inference import Tables
 from rulesys.learners.bayes.outline import outline
 from rulesys.learners.bayes.parameters import NO_PARENT
+from rulesys.learners.hidden.labels import HiddenLabels
 from rulesys.learners.outline import Graph, Outline
 from rulesys.learners.protocol import Evidence, Model
 from rulesys.records.base import Document
@@ -38,6 +40,7 @@ class Network(Model):
 
     `structure` and `parameters` name the methods that learned it. The log likelihoods of the
     discrete and of the Gaussian nodes are multiplied by `scales`, which calibrate them.
+    With `hidden`, the prior and the nodes have a column for each of its labels, not each class.
     """
 
     structure: str
@@ -47,6 +50,7 @@ class Network(Model):
     gaussians: Gaussians | None
     contributions: dict[str, float]
     scales: tuple[float, float] = (1.0, 1.0)
+    hidden: HiddenLabels | None = None
 
     def __post_init__(self) -> None:
         class_count = self.log_prior.size
@@ -75,6 +79,13 @@ class Network(Model):
         return encode([node.coding for node in self.nodes], examples)
 
     def scores(self, examples: Examples) -> Array:
+        scores = self._log_joint(examples)
+        return summed_out(self.hidden, scores, len(examples.class_names)) if self.hidden else scores
+
+    def hidden_scores(self, examples: Examples) -> tuple[HiddenLabels, Array] | None:
+        return (self.hidden, self._log_joint(examples)) if self.hidden else None
+
+    def _log_joint(self, examples: Examples) -> Array:
         scores = np.tile(self.log_prior, (len(examples), 1))
         size = max(1, _BLOCK_CELLS // (self.gaussians.means.size if self.gaussians else 64))
         for part in (slice(first, first + size) for first in range(0, len(examples), size)):
@@ -97,13 +108,16 @@ class Network(Model):
 
     def evidence(self, example: Examples) -> list[Evidence]:
         terms = zip(self.reads(), self.terms(example)[0], strict=True)
-        return [
-            *(Evidence(name, term) for name, term in terms),
-            Evidence(None, self.log_prior, "class prior"),
-        ]
+        nodes = [Evidence(name, term) for name, term in terms]
+        if self.hidden:
+            return by_likeliest_label(self.hidden, nodes, self.log_prior, len(example.class_names))
+        return [*nodes, Evidence(None, self.log_prior, "class prior")]
 
     def check(self, classes: Sequence[str]) -> None:
-        require(len(self.log_prior) == len(classes), "the prior does not fit the classes")
+        if self.hidden:
+            self.hidden.check(len(classes), classless=False)
+        size = len(self.hidden or classes)
+        require(len(self.log_prior) == size, "the prior does not fit the classes")
         require(all(np.isfinite(node.table).all() for node in self.nodes), "a table has a gap")
         require(np.isfinite(self.scales).all(), "a scale is not a number")
         if self.gaussians:
@@ -134,7 +148,7 @@ class Network(Model):
         return {name: [names[p] for p in own] for name, own in zip(names, positions, strict=True)}
 
     def as_graph(self) -> Graph:
-        return Graph(self.parents(), self.contributions)
+        return Graph(self.parents(), self.contributions, bool(self.hidden))
 
     def as_outline(self, classes: Sequence[str], only: str | None, whole: bool) -> Outline:
         return outline(self, classes, only, whole)
@@ -154,7 +168,8 @@ class Network(Model):
         record = NetworkRecord.model_validate(stored)
         nodes = tuple(Discrete(n.coding.into(Coding), n.parent, n.table) for n in record.nodes)
         gaussians = record.gaussians.into(Gaussians) if record.gaussians else None
-        return record.into(cls, nodes=nodes, gaussians=gaussians)
+        hidden = record.hidden.into(HiddenLabels) if record.hidden else None
+        return record.into(cls, nodes=nodes, gaussians=gaussians, hidden=hidden)
 
     def importance(self) -> dict[str, float]:
         return {name: max(0.0, value) for name, value in self.contributions.items()}

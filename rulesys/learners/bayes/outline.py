@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rulesys.errors import counted
+from rulesys.errors import counted, listing
 from rulesys.examples.units import quantity
 from rulesys.learners.outline import Bar, Outline
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rulesys.learners.bayes.network import Network
 
 MOST_CUTS = 7
+_MOST_LABELS = 12
 _DEEPEST = 10
 _PARENTS = {
     "naive": "Each descriptor depends on the class alone.",
@@ -32,7 +33,13 @@ def outline(network: "Network", classes: Sequence[str], only: str | None, whole:
         )
         scaled = " ".join(f"{name} count {scale:.2f} times." for name, scale, part in parts if part)
         remarks.insert(1, f"It is calibrated on held-out training examples. {scaled}")
-    details = _cuts(network, whole) | _means(network, classes, only, whole)
+    owners = classes
+    if hidden := network.hidden:
+        owners, classes = [classes[k] for k in hidden.classes], hidden.shown(classes)
+        listed = listing(classes, len(classes) if whole else _MOST_LABELS)
+        remarks.insert(0, f"These labels stand for the class below, and are summed out: {listed}.")
+    wanted = [only in (None, owner) for owner in owners]
+    details = _cuts(network, whole) | _means(network, classes, wanted, bool(whole or only))
     top = max([1e-9, *graph.evidence.values()])
     rows: list[tuple[str | Bar, ...]] = []
     for name, depth in graph.in_tree_order():
@@ -56,7 +63,7 @@ def _cuts(network: "Network", everything: bool) -> dict[str, str]:
 
 
 def _means(
-    network: "Network", classes: Sequence[str], only: str | None, everything: bool
+    network: "Network", classes: Sequence[str], wanted: Sequence[bool], whole: bool
 ) -> dict[str, str]:
     """One class's, every class's from low to high, or the lowest and the highest."""
     details: dict[str, str] = {}
@@ -64,8 +71,7 @@ def _means(
         for name, means, unit in zip(
             gaussians.descriptors, gaussians.means.T, gaussians.units, strict=True
         ):
-            rising = [k for k in means.argsort() if only in (None, classes[k])]
+            rising = [k for k in means.argsort() if wanted[k]]
             shown = [f"{classes[k]} {quantity(means[k], unit, 3)}" for k in rising]
-            whole = everything or only
             details[name] = ", ".join(shown) if whole else f"{shown[0]} … {shown[-1]}"
     return details

@@ -72,6 +72,9 @@ class Decoded:
     own: Array
     after: Array
 
+    def __getitem__(self, part: slice) -> "Decoded":
+        return Decoded(*(each[part] for each in vars(self).values()))
+
     @property
     def states(self) -> Array:
         """[frames, states], up to a factor for each frame."""
@@ -135,7 +138,7 @@ class Decoder:
                 frames, waiting = waiting[: BLOCK + LOOK_AHEAD], waiting[BLOCK:]
                 decoded = self.weighed(frames, self.evidence(frames), start)
                 start = decoded.before[BLOCK]
-                yield Decoded(*(each[:BLOCK] for each in vars(decoded).values()))
+                yield decoded[:BLOCK]
         if waiting:
             yield self.weighed(waiting, self.evidence(waiting), start)
 

@@ -1,12 +1,12 @@
 """The values of the hidden node: each label that the training rows of a class carry."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rulesys.examples.arrays import Array, require
 from rulesys.examples.table import TrainingSet
-from rulesys.learners.protocol import IMPOSSIBLE
 
 NO_CLASS = -1
 OTHERS = "(others)"
@@ -28,21 +28,18 @@ class HiddenLabels:
     def __len__(self) -> int:
         return len(self.names)
 
-    def check(self, class_count: int) -> None:
-        known = (self.classes >= NO_CLASS) & (self.classes < class_count)
+    def check(self, class_count: int, classless: bool = True) -> None:
+        known = (self.classes >= (NO_CLASS if classless else 0)) & (self.classes < class_count)
         require(known.all() and self.classes.max() >= 0, "a hidden label has no such class")
 
     def members(self, class_count: int) -> Array:
         """[labels, classes]: whether the label is in the class."""
         return self.classes[:, None] == np.arange(class_count)
 
-    def summed_out(self, scores: Array, class_count: int) -> Array:
-        """From log probabilities of the labels, [rows, labels], to those of the classes."""
-        sums = [
-            np.logaddexp.reduce(scores[:, own], axis=1, initial=IMPOSSIBLE)
-            for own in self.members(class_count).T
-        ]
-        return np.column_stack(sums)
+    def shown(self, classes: Sequence[str]) -> list[str]:
+        """Names that differ, since each has its class."""
+        pairs = zip(self.names, self.classes, strict=True)
+        return [name if name == classes[k] else f"{classes[k]}/{name}" for name, k in pairs]
 
 
 def hidden_labels(examples: TrainingSet, fewest: int) -> tuple[HiddenLabels, Array]:

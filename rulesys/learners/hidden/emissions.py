@@ -20,7 +20,7 @@ _BORROWED_COVARIANCE = 1000.0
 # The share of each variance that is added to it, since descriptors may repeat each other.
 _RIDGE = 0.01
 # The curves start from this share of the linear discriminant, which alone is far too sure.
-_TRUST = 0.15
+_START = 0.15
 # Adam's passes, batch and first rate, and the ridge under which its inputs are whitened. More
 # passes or a higher rate fit the training speakers better, and others worse.
 _PASSES, _BATCH, _RATE, _WHITENING_RIDGE = 3, 256, 0.003, 0.05
@@ -63,15 +63,22 @@ class Emissions:
         return factors
 
     def log_likelihoods(self, values: Array) -> tuple[Array, Array]:
-        """By the Gaussians and by the curves: [frames, states], up to a constant for each frame."""
+        """By the Gaussians and by the curves: [frames, states], up to a constant for each frame.
+
+        Both fade for a frame that lies further from its likeliest state than frames do on average,
+        as those of another microphone or room do. The learner and the chain then decide.
+        """
         scores = _standardised(values, self.centres, self.deviations)
-        densities = np.empty((len(self.means), len(scores)), np.float32)
+        distances = np.empty((len(self.means), len(scores)), np.float32)
         for label, factor in enumerate(self._factors):
             own = slice(label, None, len(self._factors))
             white, means = scores @ factor.T, self.means[own] @ factor.T
-            constants = np.log(factor.diagonal()).sum() - _squares(means) / 2
-            densities[own] = means @ white.T - _squares(white) / 2 + constants[:, None]
-        return np.ascontiguousarray(densities.T), _terms(scores, self.bends) @ self.slopes
+            distances[own] = _squares(white) - 2 * means @ white.T + _squares(means)[:, None]
+        heights = np.log(self._factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        densities = np.tile(heights, len(STATES)) - np.ascontiguousarray(distances.T) / 2
+        nearest, usual = distances[densities.argmax(axis=1), np.arange(len(scores))], scores.shape[1]
+        trust = (usual / np.maximum(nearest, max(1, usual)))[:, None] ** 2
+        return trust * densities, trust * (_terms(scores, self.bends) @ self.slopes)
 
 
 def fit_emissions(values: Array, states: Array, hidden: HiddenLabels, seed: int) -> Emissions:
@@ -136,7 +143,7 @@ def _slopes(terms: Array, states: Array, means: Array, pooled: Array, seed: int)
     """
     centre, spread = terms[:, :-1].mean(axis=0), np.sqrt(pooled.diagonal())
     directions = np.linalg.solve(pooled, (means - centre).T)
-    start = _TRUST * np.vstack([directions, -((means + centre).T * directions).sum(axis=0) / 2])
+    start = _START * np.vstack([directions, -((means + centre).T * directions).sum(axis=0) / 2])
     sizes, axes = np.linalg.eigh(pooled / spread / spread[:, None])
     whitening = np.eye(terms.shape[1], dtype=np.float32)
     whitening[:-1, :-1] = (axes / np.sqrt(sizes + _WHITENING_RIDGE)) @ axes.T / spread[:, None]

@@ -29,7 +29,7 @@ _FACTOR, _MOST_STEPS = 1.6, 5
 # The share of the loss that a step must save. Less follows the held-out speakers' whims.
 _LEAST_GAIN = 0.005
 _POWERS = np.geomspace(0.1, 1, 13)
-# With under four speakers and recordings, frames are held out by so many stretches of time.
+# With one speaker and under four recordings, frames are held out by so many stretches of time.
 _STRETCHES = 12
 
 
@@ -63,6 +63,8 @@ def held_out_fold(frames: TrainingSet, step: float) -> Fold:
     """A quarter of the speakers, or else of the recordings, or else of the time."""
     rows, groups = frames.rows, frames.independent_groups()
     assert rows.recording is not None and rows.time is not None
+    if "speaker" in rows.fields and len(np.unique(speakers := rows.field("speaker").values)) > 1:
+        groups = speakers
     if np.diff(groups)[follows(rows.recording, rows.time, step)[1:]].any():
         groups = np.arange(len(frames)) * _STRETCHES // len(frames)
     return cross_folds(groups, np.zeros(len(frames), int), 4, frames.seed)[0]

@@ -77,9 +77,9 @@ class Explanation:
     nearest_miss: Miss | None
     strips: dict[str, dict[str, str | None]]
     notes: list[str]
-    supposed: list[Supposition]
-    decoding: dict[str, dict[str, float]] | None
-    decoded_pair: tuple[str, str] | None
+    supposed: list[Supposition] = field(default_factory=list)
+    decoding: dict[str, dict[str, float]] | None = None
+    decoded_pair: tuple[str, str] | None = None
 
 
 def seconds(time: str | float | None) -> float | None:

@@ -13,6 +13,7 @@ from rulesys.examples.columns import Column
 from rulesys.experiment import evaluating, trials
 from rulesys.experiment.evaluating import evaluate
 from rulesys.learners import LEARNERS, protocol
+from rulesys.learners.hidden import training as states
 from rulesys.model.format import load_model
 from rulesys.workers import Workers
 
@@ -29,6 +30,7 @@ def every_learner(rule_file, **shared):
         "tan": {"type": "bayes", "structure": "tan-cmi", "nodes": "discrete"},
         "omi": {"type": "bayes", "structure": "tan-omi", "parameters": "cl", "bins": 4},
         "gauss": {"type": "bayes", "structure": "full", "nodes": "gaussian"},
+        "hidden": {"type": "bayes", "hidden": "label"},
         "euclid": {"type": "neighbours", "references": 50},
     }
     assert {each["type"] for each in learners.values()} == set(LEARNERS) - {"sklearn"}
@@ -99,6 +101,39 @@ def test_so_is_a_fold_of_smoothed_frames(divided, scored, tmp_path):
         "learners": every_learner(tmp_path / "mine.rules", smooth="viterbi"),
     }
     assert_fold_equals_saved_model(spec, *divided, scored, tmp_path / "run")
+
+
+def test_so_is_a_fold_of_decoded_frames(divided, scored, tmp_path):
+    (tmp_path / "mine.rules").write_text('if loud < -10 dB then "pause"\n')
+    spec = {
+        "data": {"classes": {"front": "iy ih eh ae", "back": "aa ao uw", "pause": [""]}},
+        "examples": {"unit": "frame", "every": "20 ms"},
+        "descriptors": {"cues": "loud = relative(energy())\ncentre = moments().centre"},
+        "learners": every_learner(tmp_path / "mine.rules", smooth="states"),
+    }
+    assert_fold_equals_saved_model(spec, *divided, scored, tmp_path / "run")
+
+
+def test_the_labels_that_fitting_gets_are_of_training_rows_alone(speech, monkeypatch):
+    """Speakers are not held apart here, so a tested frame's neighbours are trained on."""
+    handed, original = [], states.fit_states
+    monkeypatch.setattr(
+        states, "fit_states", lambda frames, step: handed.append(frames) or original(frames, step)
+    )
+    spec = {
+        "data": {"root": str(speech), "classes": {"front": "iy ih eh", "back": "aa ao uw"}},
+        "examples": {"unit": "frame", "every": "20 ms"},
+        "descriptors": {"cues": "centre = moments().centre"},
+        "learners": {"network": {"type": "bayes", "structure": "naive", "smooth": "states"}},
+        "evaluation": {"split": {"test": 'label in ["iy", "uw"]'}},
+    }
+    (scorer,) = run(spec).scorers.values()
+    in_fold = handed[len(handed) // 2 :]
+    assert {"iy", "uw"} <= set(handed[0].label_names), "the final model knows them"
+    for frames in in_fold:
+        assert not np.isin(frames.index, scorer.tested).any()
+        assert {"ih", "s"} <= set(frames.label_names)
+        assert not {"iy", "uw"} & set(frames.label_names)
 
 
 def test_so_is_a_fold_of_a_table(scored, tmp_path):

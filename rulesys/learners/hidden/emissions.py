@@ -76,7 +76,10 @@ class Emissions:
             distances[own] = _squares(white) - 2 * means @ white.T + _squares(means)[:, None]
         heights = np.log(self._factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
         densities = np.tile(heights, len(STATES)) - np.ascontiguousarray(distances.T) / 2
-        nearest, usual = distances[densities.argmax(axis=1), np.arange(len(scores))], scores.shape[1]
+        nearest, usual = (
+            distances[densities.argmax(axis=1), np.arange(len(scores))],
+            scores.shape[1],
+        )
         trust = (usual / np.maximum(nearest, max(1, usual)))[:, None] ** 2
         return trust * densities, trust * (_terms(scores, self.bends) @ self.slopes)
 

@@ -103,6 +103,7 @@ class TrainingSet(Examples):
     classes then, but its probabilities stay true to these rows' shares.
     `weights` say how much each row counts, if they do not all count once.
     `labels`, if known, are positions in `label_names`: each row's own, finer than its class.
+    Where labels are learned as classes, `summed_into` gives each the class that will be judged.
     """
 
     classes: Array
@@ -112,6 +113,7 @@ class TrainingSet(Examples):
     weights: Array | None = None
     labels: Array | None = None
     label_names: tuple[str, ...] = ()
+    summed_into: Array | None = None
     axioms: tuple[Implication, ...] = ()
     written: tuple[Rule, ...] = ()
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)

@@ -1,10 +1,13 @@
 """Folds within the training examples, on which a learner may choose its own settings."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold, cross_folds
 from rulesys.examples.table import TrainingSet
+from rulesys.learners.protocol import IMPOSSIBLE
 
 FEWEST_TO_HOLD_OUT = 40
 MANY_EXAMPLES = 4000
@@ -36,8 +39,18 @@ def log_chances(scores: Array) -> Array:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
+def summed_out(scores: Array, owners: Array, class_count: int) -> Array:
+    """From labels' log probabilities, [rows, labels], to those of the classes that own them."""
+    own = (scores[:, owners == k] for k in range(class_count))
+    return np.column_stack([np.logaddexp.reduce(each, axis=1, initial=IMPOSSIBLE) for each in own])
+
+
 def held_out_losses(scores: Array, examples: TrainingSet, rows: Array) -> Array:
     """The log loss of each of these rows. In a balanced run, as if all classes were as common."""
+    if (owners := examples.summed_into) is not None:
+        names = examples.class_names[: owners.max() + 1]
+        scores = summed_out(scores, owners, len(names))
+        examples = replace(examples, classes=owners[examples.classes], class_names=names)
     factors = class_factors(examples, examples.balanced)
     classes = examples.classes[rows]
     losses = -log_chances(scores + np.log(factors))[np.arange(len(rows)), classes]

@@ -41,13 +41,10 @@ def fit_decoder(
         unit = 1 / len(fitted.models)
     else:
         unit = score_unit(classifier.scores(measured, examples.sample(_JUDGED_ROWS).index))
-    decoder = Decoder(
-        examples.remember(key, lambda: training.fit_states(frames, step)),
-        examples.class_counts() / len(examples),
-        unit,
-        training.USUAL_WEIGHTS,
-        training.USUAL_POWER,
-    )
+    whole = examples.remember(key, lambda: training.fit_states(frames, step))
+    weights = training.USUAL_WEIGHTS if whole.descriptors else training.WEIGHTS_WITHOUT_NUMBERS
+    shares = examples.class_counts() / len(examples)
+    decoder = Decoder(whole, shares, unit, weights, training.USUAL_POWER)
     fold = training.held_out_fold(frames, step)
     rest, held = frames.take(fold.train), frames.take(fold.test)
     positions = np.flatnonzero(np.isin(examples.index, rest.index))
@@ -58,7 +55,7 @@ def fit_decoder(
     lesser = replace(classifier, fitted=replace(fitted, models=refit(positions), decoder=inner))
     held = held.take(in_runs(held.classes, _JUDGED_ROWS))
     tuned = training.tuned(inner, lesser.frames(measured, held.index), held.classes)
-    return replace(tuned, model=decoder.model)
+    return replace(tuned, model=whole)
 
 
 def _frames(measured: Measurements, known: TrainingLabels, examples: TrainingSet) -> TrainingSet:

@@ -58,7 +58,7 @@ def test_the_boundaries_judged_are_those_that_predict_writes(folder, speech, cli
     ran = cli("evaluate", folder / "plain.json", "--data", folder / "all.yaml", "--json")
     counts = json.loads(ran.out)["results"][0]["boundaries"]
     tiers = [each.tiers()[0] for each in predict(model, [source], InputOptions(), Workers())]
-    assert counts["found"] + counts["false"] == sum(len(tier.labels) - 1 for tier in tiers)
+    assert counts["found"] + counts["false"] == sum(len(tier.intervals) - 1 for tier in tiers)
     assert "found" in cli("compare", folder).out
 
 
@@ -117,12 +117,17 @@ def test_a_damaged_decoder_is_refused(damage, folder, tmp_path):
         load_model(tmp_path / "m.json")
 
 
-def test_one_recording_and_learners_without_numbers_can_be_decoded(tmp_path):
+def test_a_learner_that_compares_spectra_can_be_decoded(speech):
+    spectra = {"type": "neighbours", "distance": "lpcc", "references": 100}
+    learners = {"plain": spectra, "decoded": spectra | {"smooth": "states"}}
+    plain, decoded = run(spec_for(speech, learners)).report.results
+    assert decoded.accuracy > plain.accuracy
+
+
+def test_so_can_one_short_recording_with_or_without_numbers(tmp_path):
     write_corpus(tmp_path, speakers=1, utterances=1)
-    learners = {
-        "symbols": WEAK | {"smooth": "states"},
-        "spectra": {"type": "neighbours", "distance": "lpcc", "smooth": "states"},
-    }
-    spec = spec_for(tmp_path, learners, descriptors={"cues": "loud = energy() > -40 dB"})
+    cues = {"symbol": "loud = energy() > -40 dB", "number": "level = energy()"}
+    learners = {name: WEAK | {"use": [name], "smooth": "states"} for name in cues}
+    spec = spec_for(tmp_path, learners, descriptors=cues)
     spec["data"]["classes"] = {"speech": "iy ih eh ae aa ao er uw s sh", "pause": [""]}
     assert all(result.accuracy > 0.8 for result in run(spec).report.results)

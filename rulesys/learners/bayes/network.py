@@ -12,11 +12,12 @@ from rulesys.examples.coding import Coding, encode
 from rulesys.examples.table import Examples
 from rulesys.learners.bayes.bif import bif
 from rulesys.learners.bayes.gaussian import Gaussians
-from rulesys.learners.bayes.hidden import by_likeliest_label, summed_out
+from rulesys.learners.bayes.hidden import by_likeliest_label
 from rulesys.learners.bayes.inference import Tables
 from rulesys.learners.bayes.outline import outline
 from rulesys.learners.bayes.parameters import NO_PARENT
 from rulesys.learners.hidden.labels import HiddenLabels
+from rulesys.learners.holdout import summed_out
 from rulesys.learners.outline import Graph, Outline
 from rulesys.learners.protocol import Evidence, Model
 from rulesys.records.base import Document
@@ -80,7 +81,9 @@ class Network(Model):
 
     def scores(self, examples: Examples) -> Array:
         scores = self._log_joint(examples)
-        return summed_out(self.hidden, scores, len(examples.class_names)) if self.hidden else scores
+        if self.hidden:
+            return summed_out(scores, self.hidden.classes, len(examples.class_names))
+        return scores
 
     def hidden_scores(self, examples: Examples) -> tuple[HiddenLabels, Array] | None:
         return (self.hidden, self._log_joint(examples)) if self.hidden else None

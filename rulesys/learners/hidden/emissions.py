@@ -21,6 +21,8 @@ _BORROWED_COVARIANCE = 1000.0
 _RIDGE = 0.01
 # The curves start from this share of the linear discriminant, which alone is far too sure.
 _START = 0.15
+# The share of the way from there to Adam's result that they go. Stopping short suits new speakers.
+_KEPT = 0.6
 # Adam's passes, batch and first rate, and the ridge under which its inputs are whitened. More
 # passes or a higher rate fit the training speakers better, and others worse.
 _PASSES, _BATCH, _RATE, _WHITENING_RIDGE = 3, 256, 0.003, 0.05
@@ -154,7 +156,8 @@ def _slopes(terms: Array, states: Array, means: Array, pooled: Array, seed: int)
     log_shares = np.log(np.bincount(states, minlength=len(means)) + 0.5)
     weights = np.linalg.solve(whitening, start).astype(np.float32)
     weights[-1] += log_shares
-    slopes = whitening @ _descended(weights, terms @ whitening, states, seed)
+    moved = _descended(weights, terms @ whitening, states, seed) - weights
+    slopes = whitening @ (weights + _KEPT * moved)
     slopes[-1] -= log_shares
     return slopes
 

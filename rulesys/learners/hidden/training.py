@@ -22,7 +22,8 @@ FEWEST_SEGMENTS = 5
 MOST_DESCRIPTORS = 128
 _SCREENED_ROWS = 12_000
 # Where the search for the weights starts, and what they stay with too few frames to hold out.
-USUAL_WEIGHTS = (0.2, 0.06, 0.35)
+USUAL_WEIGHTS = (0.2, 0.06, 0.5)
+WEIGHTS_WITHOUT_NUMBERS = (0.6, 0.0, 0.0)
 USUAL_POWER = 0.35
 # A weight is multiplied or divided by this, at most so many times. The loss is flat near its least.
 _FACTOR, _MOST_STEPS = 1.6, 5

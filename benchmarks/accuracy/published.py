@@ -9,6 +9,7 @@ from typing import Any
 from benchmarks import corpora
 from benchmarks.accuracy.commands import learn, percent
 from benchmarks.runner import Row, Setting
+from rulesys.evaluation.boundaries import Boundaries
 
 TABLES = ("vehicle", "segment", "soybean", "kr.vs.kp", "tic-tac-toe", "vote", "car", "phoneme")
 Runs = list[dict[str, Any]]
@@ -31,6 +32,16 @@ def _size(runs: Runs) -> Row:
     if runs[0]["rules"] is None:
         return {}
     return {key: max(run[key] for run in runs) for key in ("rules", "conditions")}
+
+
+def _boundaries(runs: Runs) -> Row:
+    if runs[0]["boundaries"] is None:
+        return {}
+    counts = [Boundaries(**run["boundaries"]) for run in runs]
+    return {
+        "boundaries found": percent(mean(each.found_share for each in counts)),
+        "false": percent(mean(each.false_share for each in counts)),
+    }
 
 
 def paper_vowels(spec: str, setting: Setting) -> Iterator[Row]:
@@ -59,6 +70,7 @@ def _over_seeds(setting: Setting, spec: object, data: Path, seeds: int) -> Itera
             "balanced": _mean(runs, "balanced_accuracy"),
             "majority": _mean(runs, "majority"),
             **_size(runs),
+            **_boundaries(runs),
         }
 
 

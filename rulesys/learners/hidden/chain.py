@@ -55,9 +55,10 @@ class Chain:
         """
         require(likelihoods.shape == (len(joined), len(self.shares)), "states")
         given = (likelihoods, self.moves, self.successors, self.shares)
-        arrays = (np.ascontiguousarray(each, np.float64) for each in given)
+        own, moves, successors, shares = (np.ascontiguousarray(each, np.float64) for each in given)
         first = np.array(self.shares if start is None else start, np.float64)
-        before, after = _forward_backward(*arrays, first, np.ascontiguousarray(joined))
+        joined = np.ascontiguousarray(joined)
+        before, after = _forward_backward(own, moves, successors, shares, first, joined)
         return before, after
 
 

@@ -8,11 +8,10 @@ data:
 examples: {unit: frame, every: 8 ms}
 descriptors:
   context: {file: frames}
-  around: {file: surroundings}
   tsf: {file: timescale}
 learners:
-  rules: {type: charade, use: [context, around], max_rules: 100, ridge: 5, smooth: states}
-  network: {type: bayes, use: [context, around], parameters: cl, bins: 8, prior: 50, smooth: states}
+  rules: {type: charade, use: [context], max_rules: 100, ridge: 5, smooth: states}
+  network: {type: bayes, use: [context], parameters: cl, bins: 8, prior: 50, smooth: states}
   paper: {type: bayes, use: [tsf], structure: tan-omi, parameters: ml, epsilon: 0.00001}
 evaluation:
   measure: accuracy

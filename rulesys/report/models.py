@@ -16,6 +16,7 @@ from rulesys.model.exports import check_class, rule_set
 from rulesys.model.trained import TrainedModel
 from rulesys.report.console import bar, heading, table, text, unbroken
 from rulesys.report.cues import glossary
+from rulesys.report.suppositions import decoder_note
 
 MANY_RULES = 200
 STRONGEST = 5
@@ -25,19 +26,12 @@ def model_view(
     trained: TrainedModel, only: str | None = None, everything: bool = False
 ) -> Iterator[RenderableType]:
     check_class(trained, only)
+    yield from decoder_note(trained.fitted.decoder)
     entry = trained.entry
-    if decoder := trained.fitted.decoder:
-        labels, read = len(decoder.model.labels), len(decoder.model.descriptors)
-        yield text(
-            f"A decoder has the last word. It weighs this model's scores with the frames around, "
-            f"and with its own model of {counted(labels, 'label')} on "
-            f"{counted(read, 'descriptor')}. `rulesys explain` shows each one's part.\n",
-            "dim",
-        )
     if trained.fitted.rules:
         yield from _rules(trained, rule_set(trained, only), only is not None, everything)
-        names = {c.descriptor for rule in rule_set(trained, only).rules for c in rule.conditions}
-        yield from glossary({n: words for n, words in trained.meanings.items() if n in names})
+        read = {c.descriptor for rule in rule_set(trained, only).rules for c in rule.conditions}
+        yield from glossary({n: words for n, words in trained.meanings.items() if n in read})
         return
     for model in trained.fitted.models:
         if outline := model.as_outline(trained.classes, only, everything):

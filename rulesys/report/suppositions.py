@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from rulesys.errors import counted
+from rulesys.learners.hidden.decoder import Decoder
 from rulesys.prediction.explanation import Explanation
 from rulesys.prediction.suppositions import Supposition
 from rulesys.report.console import bar, heading, table, text
@@ -16,6 +18,17 @@ _SOURCES = {
     "after": "the frames after",
 }
 _LEAST_SHOWN = 0.005
+
+
+def decoder_note(decoder: Decoder | None) -> Iterator[RenderableType]:
+    if decoder:
+        labels, read = len(decoder.model.labels), len(decoder.model.descriptors)
+        yield text(
+            "A decoder has the last word. It weighs this model's scores with the frames around, "
+            f"and with its own model of {counted(labels, 'label')} on "
+            f"{counted(read, 'descriptor')}. `rulesys explain` shows each one's part.\n",
+            "dim",
+        )
 
 
 def suppositions_view(why: Explanation) -> Iterator[RenderableType]:

@@ -1,5 +1,6 @@
 """Folds within the training examples, on which a learner may choose its own settings."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,8 @@ def in_runs(classes: Array, most: int) -> Array:
     """About `most` positions at most, in runs that keep neighbours together. No class is lost."""
     run = np.arange(len(classes)) // _RUN_ROWS
     _, firsts = np.unique(classes, return_index=True)
-    return np.flatnonzero((run % -(-len(classes) // most) == 0) | np.isin(run, run[firsts]))
+    stride = max(1, math.ceil(len(classes) / most))
+    return np.flatnonzero((run % stride == 0) | np.isin(run, run[firsts]))
 
 
 def class_factors(examples: TrainingSet, power: float = 1.0) -> Array:

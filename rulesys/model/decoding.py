@@ -17,8 +17,11 @@ from rulesys.learners.protocol import Model
 from rulesys.model.classifier import Classifier
 from rulesys.model.values import Measurements
 
-# States are learned from about so many frames at most, and the weights judged on so many.
-_LEARNED_ROWS, _JUDGED_ROWS = 200_000, 20_000
+# States are learned from about so many frames at most.
+_LEARNED_ROWS = 200_000
+# To set the weights, all is learned again from so many, and judged on so many. The weights that do
+# best lie in a wide basin, so more would cost time and change little.
+_INNER_ROWS, _JUDGED_ROWS = 20_000, 8_000
 # With fewer training frames, too few can be held out to tell good weights from bad.
 _FEWEST_ROWS = 400
 
@@ -46,14 +49,16 @@ def fit_decoder(
     shares = examples.class_counts() / len(examples)
     decoder = Decoder(whole, shares, unit, weights, training.USUAL_POWER)
     fold = training.held_out_fold(frames, step)
-    rest, held = frames.take(fold.train), frames.take(fold.test)
+    rest, held = (
+        frames.take(rows[in_runs(frames.classes[rows], most)])
+        for rows, most in ((fold.train, _INNER_ROWS), (fold.test, _JUDGED_ROWS))
+    )
     positions = np.flatnonzero(np.isin(examples.index, rest.index))
     if len(positions) < _FEWEST_ROWS or len(np.unique(examples.classes[positions])) < 2:
         return decoder
     states = examples.remember((key, "inner"), lambda: training.fit_states(rest, step))
     inner = replace(decoder, model=states)
     lesser = replace(classifier, fitted=replace(fitted, models=refit(positions), decoder=inner))
-    held = held.take(in_runs(held.classes, _JUDGED_ROWS))
     tuned = training.tuned(inner, lesser.frames(measured, held.index), held.classes)
     return replace(tuned, model=whole)
 

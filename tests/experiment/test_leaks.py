@@ -30,6 +30,7 @@ def every_learner(rule_file, **shared):
         "tan": {"type": "bayes", "structure": "tan-cmi", "nodes": "discrete"},
         "omi": {"type": "bayes", "structure": "tan-omi", "parameters": "cl", "bins": 4},
         "gauss": {"type": "bayes", "structure": "full", "nodes": "gaussian"},
+        "selecting": {"type": "bayes", "structure": "naive", "select": 2},
         "hidden": {"type": "bayes", "hidden": "label"},
         "euclid": {"type": "neighbours", "references": 50},
     }

@@ -28,7 +28,7 @@ USUAL_POWER = 0.35
 # A weight is multiplied or divided by this, at most so many times. The loss is flat near its least.
 _FACTOR, _MOST_STEPS = 1.6, 5
 # The share of the loss that a step must save. Less follows the held-out speakers' whims.
-_LEAST_GAIN = 0.005
+_LEAST_GAIN = 0.015
 _POWERS = np.geomspace(0.1, 1, 13)
 # With one speaker and under four recordings, frames are held out by so many stretches of time.
 _STRETCHES = 12

@@ -31,6 +31,7 @@ def every_learner(rule_file, **shared):
         "omi": {"type": "bayes", "structure": "tan-omi", "parameters": "cl", "bins": 4},
         "gauss": {"type": "bayes", "structure": "full", "nodes": "gaussian"},
         "selecting": {"type": "bayes", "structure": "naive", "select": 2},
+        "network": {"type": "bayes"},
         "hidden": {"type": "bayes", "hidden": "label"},
         "euclid": {"type": "neighbours", "references": 50},
     }

@@ -57,8 +57,13 @@ class DecodedFrame:
         return self.decoder.class_scores(self.frame.states)
 
     def supposed(self, classes: tuple[str, ...]) -> list[Supposition]:
-        states = self.frame.states[0]
-        return _likeliest(states / states.sum(), self.decoder.model.labels, classes, STATES)
+        """The states of a class share its probability, less what labels in no class take."""
+        states, model = self.frame.states[0] / self.frame.states.sum(), self.decoder.model
+        own = np.flatnonzero(model.classes != NO_CLASS)
+        owners = model.classes[own]
+        within = states[own] / np.bincount(owners, states[own])[owners]
+        states[own] = states[own].sum() * softmax(self.scores[0])[owners] * within
+        return _likeliest(states, model.labels, classes, STATES)
 
     def sources(self, classes: tuple[str, ...]) -> dict[str, dict[str, float]]:
         """What each of SOURCES adds to the classes' log probabilities, given those before it."""

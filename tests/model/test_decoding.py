@@ -75,6 +75,8 @@ def test_an_explanation_adds_up_to_the_predicted_probabilities(name, folder, spe
         assert list(why.probabilities.values()) == pytest.approx(softmax(scores[row]), abs=1e-4)
         added = [sum(part[each] for part in why.decoding.values()) for each in model.classes]
         assert added == pytest.approx(scores[row], abs=1e-3)
+        for each, chance in why.probabilities.items():
+            assert sum(s.probability for s in why.supposed if s.of_class == each) <= chance + 1e-6
         if row in (0, len(scores) - 1):
             nothing = why.decoding["after" if row else "before"]
             assert list(nothing.values()) == pytest.approx([0, 0, 0], abs=1e-9)

@@ -19,7 +19,8 @@ from rulesys.spec.settings import Selection
 class Dataset:
     """`wanted` marks the examples: the rows to learn from, or to label.
 
-    `pooled` marks the rows that show what their speaker is like, examples or not.
+    `pooled` marks the rows that show what their speaker is like, examples or not. `only_pooled`
+    marks those among them that serve nothing else, if any do.
     """
 
     data: Data
@@ -29,6 +30,7 @@ class Dataset:
     wanted: Array
     pooled: Array
     notes: list[str]
+    only_pooled: Array | None = None
 
     @cached_property
     def examples(self) -> Array:
@@ -71,23 +73,27 @@ class Dataset:
             else self.rows.segment
         )
 
-    def narrowed(self, relative: bool, vowels_only: bool) -> "Dataset":
+    def narrowed(self, relative: bool, vowels_only: bool, more: Array | bool = False) -> "Dataset":
         """The rows to measure: the examples and, for `relative` values, the rest of their pool.
 
         The pool is every vowel, or else all that is labelled, filtered or not. Frames all stay:
-        they are context, and new audio has no labels to choose them by.
+        they are context, and new audio has no labels to choose them by. `more` marks rows that
+        are no examples, but are measured and pooled like them.
         """
+        kept = self.wanted | more
         if self.unit != "segment":
             pooled = np.ones(len(self.rows), bool)
             if relative or self.unit == "frame":
                 return replace(self, pooled=pooled)
         else:
-            pooled = self.wanted | (vowel_rows if vowels_only else labelled_rows)(self.rows)
-        return replace(self, pooled=pooled).only(pooled if relative else self.wanted)
+            pooled = kept | (vowel_rows if vowels_only else labelled_rows)(self.rows)
+        narrowed = replace(self, pooled=pooled).only(pooled if relative else kept)
+        return replace(narrowed, only_pooled=~kept[pooled]) if relative else narrowed
 
     def only(self, rows: Array) -> "Dataset":
+        wanted, pooled = self.wanted[rows], self.pooled[rows]
         return replace(
-            self, rows=self.rows.take(rows), wanted=self.wanted[rows], pooled=self.pooled[rows]
+            self, rows=self.rows.take(rows), wanted=wanted, pooled=pooled, only_pooled=None
         )
 
     def places(self, index: Array) -> dict[str, Column]:

@@ -102,6 +102,7 @@ class TrainingSet(Examples):
     `balanced` says that the run is judged by balanced accuracy. A learner may spend more on rare
     classes then, but its probabilities stay true to these rows' shares.
     `weights` say how much each row counts, if they do not all count once.
+    `selected` descriptors were chosen on these rows, so folds within them flatter a close fit.
     `labels`, if known, are positions in `label_names`: each row's own, finer than its class.
     Where labels are learned as classes, `summed_into` gives each the class that will be judged.
     """
@@ -111,6 +112,7 @@ class TrainingSet(Examples):
     seed: int = 0
     balanced: bool = False
     weights: Array | None = None
+    selected: bool = False
     labels: Array | None = None
     label_names: tuple[str, ...] = ()
     summed_into: Array | None = None

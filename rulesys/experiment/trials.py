@@ -29,6 +29,7 @@ _CUE_COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 class Trial:
     """A fold's outcome. A refit on all the examples has no test rows, and keeps its model.
 
+    `probabilities` are [rows, classes], if the model has them. Frames are too many to keep them.
     `by_cues` has the classes that a linear discriminant chose from the first few `selected`,
     and `by_rules` those that the model chose with fewer rules.
     """
@@ -41,6 +42,7 @@ class Trial:
     conditions: int | None = None
     importance: dict[str, float] | None = None
     fitted: Fitted | None = None
+    probabilities: Array | None = None
     descriptors: int = 0
     selected: tuple[str, ...] = ()
     by_cues: dict[int, Array] = field(default_factory=dict)
@@ -87,7 +89,9 @@ def _run_job(inputs: JobInputs, job: Job) -> list[Trial]:
         inputs.seed,
         job.balanced,
     )
-    return list(Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans))
+    trials = Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans)
+    frames = inputs.dataset.unit == "frame"
+    return [replace(trial, probabilities=None) if frames else trial for trial in trials]
 
 
 def _run_trial(fold: tuple[FoldData, Array], plan: Plan) -> Trial:
@@ -124,8 +128,9 @@ def trial_of(
     classifier: Classifier, scores: Array, chosen: Array, fit_seconds: float, predict_seconds: float
 ) -> Trial:
     fitted, rows = classifier.fitted, np.arange(len(chosen))
+    probabilities = softmax(scores).astype(np.float32) if fitted.probabilistic else None
     confidence = (
-        softmax(scores)[rows, chosen] if fitted.probabilistic else np.full(len(rows), np.nan)
+        np.full(len(rows), np.nan) if probabilities is None else probabilities[rows, chosen]
     )
     rules = fitted.conditional_rules
     return Trial(
@@ -136,6 +141,7 @@ def trial_of(
         rules=len(rules) if fitted.rules else None,
         conditions=sum(rule.length for rule in rules) if fitted.rules else None,
         importance=fitted.models[0].importance(),
+        probabilities=probabilities,
         descriptors=len(classifier.view),
         selected=fitted.selected or (),
     )

@@ -1,6 +1,6 @@
 """How far Gaussian nodes' covariances lean on the pooled one, and that on its diagonal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,9 @@ from rulesys.learners.moments import Moments, numbers_of
 # Each is tried in turn, from the simplest model on, for as long as the held-out loss falls.
 SHRINKAGES = (1.0, 0.7, 0.4, 0.2, 0.08, 0.02, 0.002)
 POOLINGS = (32.0, 8.0, 2.0, 0.5, 0.1)
+# Descriptors selected on these rows seem to correct each other better than they do. Less shrinkage
+# must then lower the loss by this share. More forgoes real correlations.
+SELECTED_MARGIN = 0.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,28 +61,49 @@ def best_shrinkage(
         both = (1.0 if discrete is None else float(scales[0]), float(scales[-1]))
         return Shrunk(pooling, shrinkage, both, log_prior, losses)
 
-    pooled = _descend(judged(np.inf, SHRINKAGES[0]), lambda s: judged(np.inf, s), SHRINKAGES[1:])
+    first, margin = judged(np.inf, SHRINKAGES[0]), SELECTED_MARGIN * examples.selected
+    pooled = _descend(first, lambda shrinkage: judged(np.inf, shrinkage), SHRINKAGES[1:], margin)
     return _descend(pooled, lambda pooling: judged(pooling, pooled.shrinkage), POOLINGS)
 
 
-def _descend(best: Shrunk, judged: Callable[[float], Shrunk], values: Sequence[float]) -> Shrunk:
+def _descend(
+    best: Shrunk, judged: Callable[[float], Shrunk], values: Sequence[float], margin: float = 0
+) -> Shrunk:
     for value in values:
-        if (tried := judged(value)).losses.sum() >= best.losses.sum():
+        if (tried := judged(value)).losses.sum() >= (1 - margin) * best.losses.sum():
             break
         best = tried
     return best
 
 
 def log_densities(values: Array, moments: Moments, pooling: float, shrinkage: float) -> Array:
-    """[rows, classes]. A missing value stands at the overall mean: near enough to choose by."""
-    centre = moments.counts @ moments.means / moments.counts.sum()
+    """[rows, classes], up to a constant for each row. Missing values are integrated out."""
+    centre, missing = moments.counts @ moments.means / moments.counts.sum(), np.isnan(values)
     values, means = np.nan_to_num(values - centre), moments.means - centre
-    if pooling == np.inf:
+    if pooling == np.inf and not missing.any():
         directions = np.linalg.solve(moments.pooled(shrinkage), means.T)
         return values @ directions - (means.T * directions).sum(axis=0) / 2
-    factors = np.linalg.cholesky(moments.covariances(pooling, shrinkage))
-    squares = [
-        (((values - mean) @ inverse.T) ** 2).sum(axis=1)
-        for mean, inverse in zip(means, np.linalg.inv(factors), strict=True)
-    ]
-    return -np.transpose(squares) / 2 - np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    covariances, gaps = moments.covariances(pooling, shrinkage), list(_gaps(missing))
+    densities = np.empty((len(means), len(values)))
+    for own, mean, covariance in zip(densities, means, covariances, strict=True):
+        precision, deviations = np.linalg.inv(covariance), (values - mean) * ~missing
+        pulls = deviations @ precision
+        own[:] = np.einsum("rd,rd->r", pulls, deviations) + np.linalg.slogdet(covariance)[1]
+        # The Schur complement of the missing block turns the joint density into the marginal.
+        for rows, patterns, pattern in gaps:
+            blocks = precision[patterns[:, :, None], patterns[:, None]]
+            pull = pulls[rows[:, None], patterns[pattern]]
+            own[rows] += np.linalg.slogdet(blocks)[1][pattern] - np.einsum(
+                "ra,rab,rb->r", pull, np.linalg.inv(blocks)[pattern], pull
+            )
+    return densities.T / -2
+
+
+def _gaps(missing: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """For each number of missing values: its rows, the columns that go missing, and each row's."""
+    counts = missing.sum(axis=1)
+    for count in np.unique(counts[counts > 0]):
+        rows = np.flatnonzero(counts == count)
+        columns = np.nonzero(missing[rows])[1].reshape(-1, count)
+        patterns, pattern = np.unique(columns, axis=0, return_inverse=True)
+        yield rows, patterns, pattern.ravel()

@@ -75,6 +75,7 @@ class Result:
     descriptors: int | None = None
     cues: list[Cue] = field(default_factory=list)
     score_by_cues: dict[int, float] = field(default_factory=dict)
+    meanings: dict[str, str] = field(default_factory=dict)
     score_by_rules: dict[int, float] = field(default_factory=dict)
     recurrence: dict[str, int] = field(default_factory=dict)
 
@@ -127,6 +128,7 @@ class Report:
     left_out: dict[str, int] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    corpus: str = ""
 
     def __post_init__(self) -> None:
         class_count = len(self.classes)

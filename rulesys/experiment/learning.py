@@ -83,11 +83,12 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
                 result = replace(
                     result, cues=cues_of(experiment, measured, rows, plan, chosen, folds)
                 )
+            meanings = {cue: words for cue in result.chosen if (words := plan.testing[cue].meaning)}
             fired = [trial.firings for trial in trials[name][result.learner]]
             counts = (
                 recurrence(refit.firings, fired, targets.names) if result.cross_validated else {}
             )
-            results.append(replace(result, recurrence=counts))
+            results.append(replace(result, recurrence=counts, meanings=meanings))
     gap = _pitch_gap(experiment, workers)
     models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}
     report = report_of(spec.name, dataset, targets, results, subsets)

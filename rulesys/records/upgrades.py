@@ -82,7 +82,7 @@ def _model_from_1(model: Document) -> Document:
 
 def _report_from_1(report: Document) -> Document:
     for result in report["results"]:
-        result |= {"descriptors": None, "cues": [], "score_by_cues": {}}
+        result |= {"descriptors": None, "cues": [], "score_by_cues": {}, "meanings": {}}
         result |= {"score_by_rules": {}, "recurrence": {}}
         if result["permutation"]:
             result["permutation"]["balanced"] = True
@@ -90,7 +90,7 @@ def _report_from_1(report: Document) -> Document:
     for subset in report["subsets"].values():
         for baseline in subset["baselines"].values():
             baseline["balanced_accuracy"] = None
-    return report | {"version": _VERSION_1}
+    return report | {"version": _VERSION_1, "corpus": ""}
 
 
 MODEL_UPGRADES: Upgrades = {1: _model_from_1}

@@ -32,6 +32,8 @@ _RANKING = {
     "separate the two.",
     "wrong": "The per cent that got a wrong class.",
     "reject": "The per cent that got no class, from a tie or from doubt.",
+    "found": "The per cent of true boundaries between classes that it drew within 20 ms.",
+    "false": "The per cent of the boundaries that it drew which match no true one.",
     "rules": "The most rules that it learned in any fold.",
     "sec": "Seconds to learn and test one fold.",
 }

@@ -94,24 +94,14 @@ def test_a_fold_of_segments_is_a_model_of_its_training_speakers(divided, scored,
     assert_fold_equals_saved_model(spec, *divided, scored, tmp_path / "run")
 
 
-def test_so_is_a_fold_of_smoothed_frames(divided, scored, tmp_path):
+@pytest.mark.parametrize("smooth", ["viterbi", "states"])
+def test_so_is_a_fold_of_smoothed_frames(smooth, divided, scored, tmp_path):
     (tmp_path / "mine.rules").write_text('if loud < -10 dB then "pause"\n')
     spec = {
         "data": {"classes": {"front": "iy ih eh ae", "back": "aa ao uw", "pause": [""]}},
         "examples": {"unit": "frame", "every": "30 ms"},
         "descriptors": {"cues": "loud = relative(energy())\ncentre = moments().centre"},
-        "learners": every_learner(tmp_path / "mine.rules", smooth="viterbi"),
-    }
-    assert_fold_equals_saved_model(spec, *divided, scored, tmp_path / "run")
-
-
-def test_so_is_a_fold_of_decoded_frames(divided, scored, tmp_path):
-    (tmp_path / "mine.rules").write_text('if loud < -10 dB then "pause"\n')
-    spec = {
-        "data": {"classes": {"front": "iy ih eh ae", "back": "aa ao uw", "pause": [""]}},
-        "examples": {"unit": "frame", "every": "20 ms"},
-        "descriptors": {"cues": "loud = relative(energy())\ncentre = moments().centre"},
-        "learners": every_learner(tmp_path / "mine.rules", smooth="states"),
+        "learners": every_learner(tmp_path / "mine.rules", smooth=smooth),
     }
     assert_fold_equals_saved_model(spec, *divided, scored, tmp_path / "run")
 

@@ -103,6 +103,8 @@ class TrainingSet(Examples):
     classes then, but its probabilities stay true to these rows' shares.
     `weights` say how much each row counts, if they do not all count once.
     `selected` descriptors were chosen on these rows, so folds within them flatter a close fit.
+    `labels`, if known, are positions in `label_names`: each row's own, finer than its class.
+    Where labels are learned as classes, `summed_into` gives each the class that will be judged.
     """
 
     classes: Array
@@ -111,6 +113,9 @@ class TrainingSet(Examples):
     balanced: bool = False
     weights: Array | None = None
     selected: bool = False
+    labels: Array | None = None
+    label_names: tuple[str, ...] = ()
+    summed_into: Array | None = None
     axioms: tuple[Implication, ...] = ()
     written: tuple[Rule, ...] = ()
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
@@ -144,6 +149,7 @@ class TrainingSet(Examples):
             classes=np.ascontiguousarray(self.classes[positions]),
             rows=self.rows.take(positions),
             weights=None if self.weights is None else self.weights[positions],
+            labels=None if self.labels is None else self.labels[positions],
             _memo={},
         )
 

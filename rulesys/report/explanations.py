@@ -13,6 +13,7 @@ from rulesys.model.wording import equations
 from rulesys.prediction.explanation import Explanation, Term
 from rulesys.report.console import bar, console, heading, table, text, unbroken
 from rulesys.report.cues import glossary
+from rulesys.report.suppositions import suppositions_view
 
 MOST_TERMS = 12
 MOST_RULES = 6
@@ -22,6 +23,7 @@ _GLYPHS = {"mass": "█", "valley": "▁", "yes": "█", "no": "▁", None: "?"}
 
 def explanation_view(why: Explanation, everything: bool = False) -> Iterator[RenderableType]:
     yield from _headline(why)
+    yield from suppositions_view(why)
     kinds, most = {term.kind for term in why.terms}, None if everything else MOST_TERMS
     if "reference" in kinds:
         yield from _references(why, most)
@@ -61,6 +63,8 @@ def _headline(why: Explanation) -> Iterator[RenderableType]:
             f"{why.overruled} is more probable, but this model aims at balanced accuracy, and "
             f"{why.decision} stands highest above its share of the training examples."
         )
+    elif why.overruled_by == "decoding":
+        yield text(f"The decoder overruled {why.learner}, which alone gives {why.overruled}.")
     elif why.overruled:
         yield text(
             f"Viterbi smoothing overruled this frame: alone it scores highest as {why.overruled}, "

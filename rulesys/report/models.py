@@ -18,6 +18,7 @@ from rulesys.model.trained import TrainedModel
 from rulesys.model.wording import class_words
 from rulesys.report.console import bar, heading, table, text, unbroken
 from rulesys.report.cues import glossary
+from rulesys.report.suppositions import decoder_note
 
 MANY_RULES = 200
 STRONGEST = 5
@@ -27,6 +28,7 @@ def model_view(
     trained: TrainedModel, only: str | None = None, everything: bool = False
 ) -> Iterator[RenderableType]:
     check_class(trained, only)
+    yield from decoder_note(trained.fitted.decoder)
     entry = trained.entry
     if trained.fitted.rules:
         yield from _rules(trained, rule_set(trained, only), only, everything)

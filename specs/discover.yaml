@@ -8,6 +8,6 @@ descriptors:
   voice: {file: voice}
 learners:
   rules: {type: charade, select: 40, max_length: 3, blur: 0.7, balance: true}
-  network: {type: bayes, select: 40}
+  network: {type: bayes, select: 40, hidden: label}
 evaluation:
   measure: balanced

@@ -55,7 +55,8 @@ def corpus(folder, seed, real, named):
     classes = CLASSES[rng.integers(len(CLASSES))]
     speakers, takes = int(rng.integers(6, 15)), int(rng.integers(3, 6))
     one_sex, crossed = rng.random() < 0.3, real and rng.random() < 0.6
-    counter = iter(rng.permutation(200) if rng.random() < 0.5 else itertools.count())
+    shuffled = rng.permutation(200) if rng.random() < 0.5 else ()
+    counter = itertools.chain(shuffled, itertools.count(len(shuffled)))
     for n, group in enumerate(rng.permutation(speakers) % len(classes)):
         sex = "m" if one_sex else "mf"[rng.integers(2)]
         scale = {"m": 1.0, "f": 1.16}[sex] * np.exp(rng.normal(0, 0.04))

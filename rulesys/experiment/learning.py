@@ -20,6 +20,7 @@ from rulesys.experiment.scoring import Scorer, report_of
 from rulesys.experiment.shuffles import permutations
 from rulesys.experiment.trials import Job, JobInputs, Trial, run_jobs
 from rulesys.model.classifier import Classifier
+from rulesys.model.plans import Plan
 from rulesys.model.trained import TrainedModel, trained_model
 from rulesys.model.values import Measurements
 from rulesys.spec.settings import Spec
@@ -72,27 +73,27 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
         baselines = subsets[name].baselines | context_alone(inputs, contextual, scorer, workers)
         own, subsets[name] = judged(own, replace(subsets[name], baselines=baselines))
         for result, plan, refit in zip(own, plans, refits[name], strict=True):
+            folds = trials[name][result.learner]
             # Where a model does no better than guessing, what it selected is no finding.
-            if (
-                refit.fitted
-                and refit.fitted.selected
-                and beats_guessing(result, subsets[name], len(plans))
-            ):
-                folds = [trial.selected for trial in trials[name][result.learner]]
-                rows, chosen = scorer.division.rows, refit.fitted.selected
-                result = replace(
-                    result, cues=cues_of(experiment, measured, rows, plan, chosen, folds)
-                )
-            meanings = {cue: words for cue in result.chosen if (words := plan.testing[cue].meaning)}
-            fired = [trial.firings for trial in trials[name][result.learner]]
-            counts = (
-                recurrence(refit.firings, fired, targets.names) if result.cross_validated else {}
-            )
-            results.append(replace(result, recurrence=counts, meanings=meanings))
+            if refit.selected and beats_guessing(result, subsets[name], len(plans)):
+                rows, chosen = scorer.division.rows, [trial.selected for trial in folds]
+                cues = cues_of(experiment, measured, rows, plan, refit.selected, chosen)
+                result = replace(result, cues=cues)
+            results.append(_described(result, plan, refit, folds, targets.names))
     gap = _pitch_gap(experiment, workers)
     models = {name: _trained(experiment, own, name, gap) for name, own in refits.items()}
     report = report_of(spec.name, dataset, targets, results, subsets)
     return Outcome(report, models, trials, scorers, experiment, measured)
+
+
+def _described(
+    result: Result, plan: Plan, refit: Trial, folds: list[Trial], classes: tuple[str, ...]
+) -> Result:
+    """With the meanings of its descriptors, and the folds in which each of its rules recurs."""
+    meanings = {cue: words for cue in result.chosen if (words := plan.testing[cue].meaning)}
+    fired = [trial.firings for trial in folds]
+    counts = recurrence(refit.firings, fired, classes) if result.cross_validated else {}
+    return replace(result, recurrence=counts, meanings=meanings)
 
 
 def _scorers(experiment: Experiment) -> dict[str, Scorer]:

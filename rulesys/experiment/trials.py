@@ -102,6 +102,7 @@ def _run_trial(fold: tuple[FoldData, Array], plan: Plan) -> Trial:
             np.empty(0),
             np.empty(0),
             fitted=classifier.fitted,
+            selected=classifier.fitted.selected or (),
             firings=firings_of(data, classifier, test),
         )
     middle = time.perf_counter()

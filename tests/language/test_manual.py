@@ -75,5 +75,5 @@ def test_the_other_examples_run(text):
 def test_the_rule_file_reads_the_first_set():
     first, [text] = checked(SETS[0]), re.findall(r"```rules\n(.*?)```", PAGE, re.S)
     rules = read_rules(Source(text), first.checker, first.descriptors, ("aa", "iy", "uh"))
-    assert [(rule.length, rule.weight) for rule in rules] == [(0, 0.4), (2, 3.2), (2, 1)]
+    assert [(rule.length, rule.weight) for rule in rules] == [(0, 0.4), (2, 3.2), (2, 1), (2, 0.6)]
     assert_measurable(first.descriptors)

@@ -27,6 +27,13 @@ def linked(files: Iterable[Path], source: Path, target: Path) -> Path:
     return target
 
 
+def quieter(recording: Path, target: Path, gain: float) -> None:
+    """A labelled copy that is no exact one, which `learn` would leave out."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(target, gain * soundfile.read(recording)[0], RATE)
+    write_phones(target, phones(recording))
+
+
 def recordings(folder: Path) -> list[Path]:
     return sorted(folder.rglob("*.wav"))
 

@@ -117,7 +117,8 @@ def scale(setting: Setting) -> Iterator[Row]:
     files = corpora.recordings(source)
     for hours in (0.02,) if setting.quick else setting.hours:
         folder, chosen = setting.folder(), list(corpora.repeated(files, 3600 * hours))
-        for first in range(0, len(chosen), len(files)):
-            corpora.linked(chosen[first : first + len(files)], source, folder / str(first))
+        for at, path in enumerate(chosen):
+            turn = at // len(files)
+            corpora.quieter(path, folder / str(turn) / path.relative_to(source), 0.99**turn)
         timed = _learn(setting, "frames-6", "--data", folder, *ONE_SPLIT)
         yield _sized("learn frames-6, one split", hours, timed, 4000)

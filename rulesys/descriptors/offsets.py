@@ -98,7 +98,7 @@ class OffsetModel:
         return self.centre + offsets
 
     def _trust_in_mean(self, guesses: Array, known: Array, speaker: Array, count: int) -> Array:
-        """Of many tokens in the usual shares, the plain mean is better: guesses bias it not."""
+        """Of many tokens in the usual shares, the plain mean is better: no guess biases it."""
         shares = np.exp(self.log_prior)
         apart = self.means - shares @ self.means
         shifts = means_by(speaker, guesses @ apart, np.ones((len(speaker), 1)), count)

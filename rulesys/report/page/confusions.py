@@ -22,7 +22,7 @@ from rulesys.report.page.blocks import (
 from rulesys.report.page.gallery import Gallery
 from rulesys.report.page.refits import Refit
 
-# From this many classes, the eye no longer finds the worst cells of a matrix.
+# With this many classes, a matrix's worst cells are hard to find by eye.
 MANY_CLASSES = 7
 # A matrix of more classes cannot be read at all, and more cells than these crowd out the examples.
 MOST_CLASSES = 64

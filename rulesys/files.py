@@ -29,9 +29,13 @@ def recorded_reads() -> Iterator[list[Path]]:
         _reads.reset(token)
 
 
-def read_bytes(path: Path, limit: int | None = None) -> bytes:
+def note_reads(paths: Iterable[Path]) -> None:
     if (read := _reads.get()) is not None:
-        read.append(path)
+        read.extend(paths)
+
+
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
+    note_reads([path])
     try:
         if limit is not None and path.stat().st_size > limit:
             raise RulesysError(

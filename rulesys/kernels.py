@@ -39,6 +39,11 @@ def kernel(signature: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return decorate
 
 
+@kernel("void()")
+def load_compiler() -> None:
+    """The first kernel that a process calls takes far longer to load than the others."""
+
+
 def _compile(function: Callable[..., Any], signature: str) -> Any:
     numba = _numba()
     options = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}

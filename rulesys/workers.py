@@ -1,11 +1,11 @@
-"""Running one function over many items: on this machine's threads, or on a Dask cluster."""
+"""Running one function over many items: on this machine's cores, or on a Dask cluster."""
 
 import os
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from rulesys.errors import RulesysError
+from rulesys.pools import can_fork, forked, threaded
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -23,45 +24,61 @@ Progress = Callable[[str, int, int], None]
 """Told the name of a stage, the items done and the items in all."""
 
 PATIENCE_SECONDS = 10.0
+_TICK_SECONDS = 0.25
+# Fewer files are read sooner than processes start. Larger batches hold more of them in memory.
+_MANY_FILES, _BATCHES, _LARGEST_BATCH = 500, 20, 250
 
 
 @dataclass(frozen=True)
 class Workers:
+    """With `forks`, a stage runs in copies of this process where that is safe; else on threads."""
+
     jobs: int = 1
     progress: Progress | None = None
     client: Any = None
+    forks: bool = False
 
     def map(
         self, function: Callable[[S, T], R], shared: S, items: Sequence[T], stage: str = ""
     ) -> Iterator[R]:
-        """Yield `function(shared, item)` in the items' order, holding few results at a time."""
-        run = self._on_cluster if self.client else self._on_threads
+        """Yield `function(shared, item)` in the items' order, holding few results at a time.
+
+        Work that has a `stage` is long enough to be shown, and to be worth a process.
+        """
+        results: Iterator[R] = (function(shared, item) for item in items)
+        if self.client:
+            results = self._on_cluster(function, shared, items)
+        elif self.jobs > 1 < len(items):
+            results = self._on_cores(lambda at: function(shared, items[at]), len(items), stage)
         self._tell(stage, 0, len(items))
-        for done, result in enumerate(run(function, shared, items), 1):
+        for done, result in enumerate(results, 1):
             self._tell(stage, done, len(items))
             yield result
+
+    def in_batches(
+        self, function: Callable[[Sequence[T]], R], items: Sequence[T], stage: str
+    ) -> Iterator[R]:
+        """For plain Python on many local files, which neither threads nor a cluster would speed."""
+        size = max(1, min(_LARGEST_BATCH, len(items) // _BATCHES))
+        batches = [items[at : at + size] for at in range(0, len(items), size)]
+        worth_it = len(items) >= _MANY_FILES and self.forks and can_fork()
+        local = Workers(self.jobs if worth_it else 1, self.progress, forks=True)
+        return local.map(lambda _, batch: function(batch), None, batches, stage)
 
     def _tell(self, stage: str, done: int, total: int) -> None:
         if self.progress and stage and total:
             self.progress(stage, done, total)
 
-    def _on_threads(
-        self, function: Callable[[S, T], R], shared: S, items: Sequence[T]
-    ) -> Iterator[R]:
-        if self.jobs == 1 or len(items) < 2:
-            yield from (function(shared, item) for item in items)
-            return
-        pool = ThreadPoolExecutor(self.jobs)
+    def _on_cores(self, work: Callable[[int], R], count: int, stage: str) -> Iterator[R]:
+        jobs = min(self.jobs, count)
         pending: deque[Future[R]] = deque()
-        try:
-            for item in items:
-                pending.append(pool.submit(function, shared, item))
-                if len(pending) > 4 * self.jobs:
-                    yield pending.popleft().result()
-            while pending:
+        with (forked if self.forks and stage and can_fork() else threaded)(work, jobs) as submit:
+            for done in range(count):
+                ahead = range(done + len(pending), min(count, done + 4 * jobs))
+                pending.extend(map(submit, ahead))
+                while not wait([pending[0]], _TICK_SECONDS).done:
+                    self._tell(stage, done, count)
                 yield pending.popleft().result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
 
     def _on_cluster(
         self, function: Callable[[S, T], R], shared: S, items: Sequence[T]
@@ -155,7 +172,7 @@ def open_workers(
     client = _connect(scheduler) if scheduler else None
     try:
         with _one_blas_thread():
-            yield Workers(jobs or cores or 1, progress, client)
+            yield Workers(jobs or cores or 1, progress, client, forks=True)
     finally:
         if client:
             client.close()

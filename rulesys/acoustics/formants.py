@@ -6,6 +6,7 @@ import numpy as np
 
 from rulesys.acoustics.lpc import levinson
 from rulesys.acoustics.neighbourhoods import median_of_three, running_max
+from rulesys.acoustics.roots import complex_roots
 from rulesys.acoustics.spectra import band_weights, frequencies
 from rulesys.examples.arrays import Array
 from rulesys.kernels import kernel
@@ -47,7 +48,7 @@ def candidates(
         lags = 2 * count + 1
         correlators = [_correlator(power.shape[1], rate, top)[:, :lags] for top in own.values()]
         models = levinson((power.astype(np.float64) @ np.hstack(correlators)).reshape(-1, lags))
-        poles = _poles(models, np.tile(np.array(list(own.values()), float), len(power)))
+        poles = _resonances(models, np.tile(np.array(list(own.values()), float), len(power)))
         found[:, list(own), :count] = poles.reshape(len(power), len(own), count, 2)
     return found
 
@@ -105,58 +106,24 @@ def _correlator(bins: int, rate: int, ceiling: float) -> Array:
     return np.cos(angles) * band_weights(bins, rate, 0, ceiling)[:, None]
 
 
-@kernel("f8[:, :, ::1](f8[:, ::1], f8[::1])")
-def _poles(models: Array, ceilings: Array) -> Array:
-    """Frequency and bandwidth of each complex pole, rising; by Laguerre's method with deflation."""
-    order = models.shape[1]
-    found = np.full((len(models), order // 2, 2), np.nan)
-    a = np.ones(order + 1)
-    for row in range(len(models)):
-        ceiling = ceilings[row]
-        for k in range(order):
-            a[k + 1] = models[row, k]
-        degree, count = (0 if np.isnan(a[order]) else order), 0
-        while degree >= 2:
-            # Start near where a uniform tube has its highest resonance that is left.
-            angle = np.pi * (degree - 1) / order
-            z = 0.9 * complex(np.cos(angle), np.sin(angle))
-            for turn in range(1, 40):
-                p, slope, bend = 1.0 + 0j, 0j, 0j
-                for k in range(1, degree + 1):
-                    bend, slope, p = bend * z + slope, slope * z + p, p * z + a[k]
-                square = (degree - 1) * ((degree - 1) * slope * slope - 2 * degree * p * bend)
-                size = np.sqrt(square.real**2 + square.imag**2)
-                real, imaginary = (
-                    np.sqrt(abs(size + square.real) / 2),
-                    np.sqrt(abs(size - square.real) / 2),
-                )
-                root = complex(real, imaginary if square.imag >= 0 else -imaginary)
-                below = slope + root if (slope * root.conjugate()).real >= 0 else slope - root
-                step = (
-                    degree * p * below.conjugate() * (1 / (below.real**2 + below.imag**2 + 1e-300))
-                )
-                z -= step * (1.0 if turn % 8 else 0.5)
-                if step.real**2 + step.imag**2 < 1e-8:
-                    break
-            if abs(z.imag) < 1e-6:
-                for k in range(1, degree):
-                    a[k] += z.real * a[k - 1]
-                degree -= 1
-                continue
-            twice, radius = 2 * z.real, z.real**2 + z.imag**2
-            a[1] += twice
-            for k in range(2, degree - 1):
-                a[k] += twice * a[k - 1] - radius * a[k - 2]
-            degree -= 2
-            hertz = np.arctan2(abs(z.imag), z.real) * ceiling / np.pi
-            if 50 < hertz < ceiling - 50:
-                at = count
-                while at and found[row, at - 1, 0] > hertz:
-                    found[row, at, 0], found[row, at, 1] = (
-                        found[row, at - 1, 0],
-                        found[row, at - 1, 1],
-                    )
-                    at -= 1
-                found[row, at, 0], found[row, at, 1] = hertz, abs(np.log(radius)) * ceiling / np.pi
-                count += 1
+def _resonances(models: Array, ceilings: Array) -> Array:
+    """[models, poles, 2]: the frequency and bandwidth of each complex pole, rising."""
+    real, imaginary = complex_roots(models)
+    scale = (ceilings / np.pi).astype(np.float32)
+    hertz = np.arctan2(imaginary, real) * scale
+    widths = np.abs(np.log(real * real + imaginary * imaginary)) * scale
+    return _rising(hertz, widths, ceilings)[:, : models.shape[1] // 2]
+
+
+@kernel("f4[:, :, ::1](f4[:, ::1], f4[:, ::1], f8[::1])")
+def _rising(hertz: Array, widths: Array, ceilings: Array) -> Array:
+    """From [poles, models], without the poles within 50 Hz of either end."""
+    found = np.full((len(ceilings), len(hertz), 2), np.nan, np.float32)
+    for row in range(len(ceilings)):
+        for k in range(len(hertz)):
+            if 50 < hertz[k, row] < ceilings[row] - 50:
+                at = 0
+                for j in range(len(hertz)):
+                    at += (hertz[j, row] > 50) & (hertz[j, row] < hertz[k, row])
+                found[row, at, 0], found[row, at, 1] = hertz[k, row], widths[k, row]
     return found

@@ -49,19 +49,28 @@ def periodicity(frames: Array, rate: int, low: float, high: float) -> Array:
 
 @kernel("f4[::1](f4[:, ::1], i8)")
 def _best_peak(correlations: Array, shortest: int) -> Array:
-    found = np.zeros(len(correlations), np.float32)
+    found, lags = np.zeros(len(correlations), np.float32), correlations.shape[1]
+    places = np.maximum(np.arange(lags), 1)
+    costs = (OCTAVE_COST * np.log2(places)).astype(np.float32)
+    slopes = (OCTAVE_COST / np.log(2) / places).astype(np.float32)
+    heights, merits = np.empty(lags, np.float32), np.empty(lags, np.float32)
+    one, quarter, none = np.float32(1), np.float32(0.25), np.float32(-np.inf)
     for row in range(len(correlations)):
-        r = correlations[row]
-        best, dipped = -np.inf, False
-        for lag in range(1, len(r) - 1):
-            # Ripples on the slow fall of rumble's correlation are no periods.
-            dipped = dipped or r[lag] < 0.2
-            if dipped and lag >= shortest and r[lag - 1] < r[lag] >= r[lag + 1] and r[lag] > 0:
-                shift = (r[lag + 1] - r[lag - 1]) / (2 * (2 * r[lag] - r[lag - 1] - r[lag + 1]))
-                height = min(1.0, r[lag] + (r[lag + 1] - r[lag - 1]) * shift / 4)
-                merit = height - OCTAVE_COST * np.log2(lag + shift)
-                if merit > best:
-                    best, found[row] = merit, height
+        r, dip = correlations[row], 1
+        # Ripples on the slow fall of rumble's correlation are no periods.
+        while dip < lags and not r[dip] < 0.2:
+            dip += 1
+        # Every lag is weighed, since a loop without branches is quicker than finding the peaks.
+        for lag in range(1, lags - 1):
+            rise, fall = r[lag] - r[lag - 1], r[lag] - r[lag + 1]
+            shift = (rise - fall) / (rise + fall + rise + fall)
+            heights[lag] = min(one, r[lag] + (rise - fall) * shift * quarter)
+            merit = heights[lag] - costs[lag] - slopes[lag] * shift
+            merits[lag] = merit if (rise > 0) & (fall >= 0) & (r[lag] > 0) else none
+        best = none
+        for lag in range(max(dip, shortest), lags - 1):
+            if merits[lag] > best:
+                best, found[row] = merits[lag], heights[lag]
     return found
 
 

@@ -84,20 +84,32 @@ def _strongest(power: Array, low: Array, high: Array) -> Array:
     return around
 
 
-@cache
-def _powers_of_khz(bins: int, rate: int, low: float, high: float) -> Array:
-    khz = frequencies(bins, rate) / 1000
-    return khz[:, None] ** np.arange(5) * band_weights(bins, rate, low, high)[:, None]
-
-
 def moments(power: Array, rate: int, low: float, high: float) -> Array:
     """Centre (Hz), spread (Hz), skewness and excess kurtosis of a band, [frames, 4]."""
-    sums = power.astype(np.float64) @ _powers_of_khz(power.shape[1], rate, low, high)
-    m1, m2, m3, m4 = (sums[:, 1:] / sums[:, :1]).T
-    variance = m2 - m1**2
-    skewness = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
-    kurtosis = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2 - 3
-    return np.column_stack([1000 * m1, 1000 * np.sqrt(variance), skewness, kurtosis])
+    inside, weights = _band(power.shape[1], rate, low, high)
+    spacing = rate / 2 / (power.shape[1] - 1)
+    return _moments(np.ascontiguousarray(power, np.float32), inside.start, weights, spacing)
+
+
+@kernel("f4[:, ::1](f4[:, ::1], i8, f4[::1], f8)")
+def _moments(power: Array, first: int, weights: Array, spacing: float) -> Array:
+    out, places = np.empty((len(power), 4), np.float32), np.arange(len(weights)).astype(np.float32)
+    for row in range(len(power)):
+        own = power[row, first:]
+        total = lever = second = third = fourth = np.float32(0)
+        for k in range(len(weights)):
+            total += own[k] * weights[k]
+            lever += own[k] * weights[k] * places[k]
+        centre = lever / total
+        for k in range(len(weights)):
+            gap = places[k] - centre
+            term = own[k] * weights[k] * gap * gap
+            second, third, fourth = second + term, third + term * gap, fourth + term * gap * gap
+        variance = second / total
+        spread = np.sqrt(variance)
+        out[row, 0], out[row, 1] = (first + centre) * spacing, spread * spacing
+        out[row, 2], out[row, 3] = third / (second * spread), fourth / (second * variance) - 3
+    return out
 
 
 @cache

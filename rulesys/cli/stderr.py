@@ -43,6 +43,8 @@ def working(jobs: int | None = None, scheduler: str | None = None) -> Iterator[W
         *columns,
         console=screen,
         transient=True,
+        # A thread that redrew the bar would keep the workers from forking.
+        auto_refresh=False,
         disable=not screen.is_terminal,
         redirect_stdout=False,
     )
@@ -56,7 +58,7 @@ def working(jobs: int | None = None, scheduler: str | None = None) -> Iterator[W
                 jobs,
                 scheduler,
                 lambda stage, done, total: bars.update(
-                    task, description=stage, completed=done, total=total
+                    task, description=stage, completed=done, total=total, refresh=True
                 ),
             ) as workers,
         ):

@@ -4,6 +4,7 @@ import io
 import math
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ EXTENSIONS = {
 # Programs that write to a pipe cannot know the length, and claim about 2 or 4 GB.
 _UNKNOWN_LENGTH = 0x7F000000
 _BLOCK = 1 << 18
+_PROBE = 256
 # An MP3's estimated length may fall short by this many seconds: about two of its frames.
 _MP3_SLACK = 0.08
 
@@ -32,17 +34,21 @@ class ChannelsDiffer(RulesysError):
 
 @dataclass(frozen=True)
 class Audio:
-    """A file, or samples in memory. `channel` counts from 0; None mixes them all."""
+    """A file, or samples in memory. `channel` counts from 0; None mixes them all.
+
+    `middle` is a checksum of a few samples halfway, which tells most recordings apart.
+    """
 
     source: Path | Array
     rate: int
     length: int
     channel: int | None = None
+    middle: int = 0
 
     def __reduce__(self) -> tuple[type["Audio"], tuple[object, ...]]:
         """A cluster's workers run in other folders, so they are sent the whole path."""
         source = self.source.absolute() if isinstance(self.source, Path) else self.source
-        return Audio, (source, self.rate, self.length, self.channel)
+        return Audio, (source, self.rate, self.length, self.channel, self.middle)
 
     @property
     def duration(self) -> float:
@@ -76,12 +82,22 @@ class Audio:
                 raise _unreadable(self.source, error) from None
         else:
             block = self.source[first:stop].reshape(stop - first, -1)
-        mixed = self.channel is None and block.shape[1] > 1
-        mono = block.mean(axis=1) if mixed else block[:, self.channel or 0]
+        mono = _mono(block, self.channel)
         if not len(mono) or not np.isfinite(mono.sum()):
             where = self.source if isinstance(self.source, Path) else None
             raise RulesysError("some samples are absent or not numbers", where, "Export it again.")
         return np.ascontiguousarray(mono, np.float32)
+
+
+def _mono(block: Array, channel: int | None) -> Array:
+    return block.mean(axis=1) if channel is None and block.shape[1] > 1 else block[:, channel or 0]
+
+
+def _middle(sound: soundfile.SoundFile, length: int, channel: int | None) -> int:
+    if not sound.seekable():
+        return 0
+    sound.seek(length // 2)
+    return zlib.crc32(_mono(sound.read(_PROBE, "float32", always_2d=True), channel).tobytes())
 
 
 def _decoded(path: Path, first: int, stop: int) -> Array:
@@ -126,7 +142,7 @@ def inspect(path: Path, channel: int | str | None = None) -> Audio:
                 raise ChannelsDiffer(f"its {sound.channels} channels differ", path, remedy)
             chosen = channel - 1 if isinstance(channel, int) and sound.channels > 1 else None
             length = _mp3_length(path) if sound.format == "MP3" else sound.frames
-            return Audio(path, sound.samplerate, length, chosen)
+            return Audio(path, sound.samplerate, length, chosen, _middle(sound, length, chosen))
     except soundfile.SoundFileError as error:
         raise _unreadable(path, error) from None
 

@@ -18,10 +18,10 @@ def files_under(root: Path) -> list[Path]:
     """Every file that is not hidden, in one order on any system. Linked folders are read once."""
     found, seen = [], set()
     for folder, folders, names in os.walk(root, followlinks=True):
-        seen.add(Path(folder).resolve())
+        seen.add((home := Path(folder)).resolve())
         shown = (name for name in sorted(folders) if not name.startswith((".", "__MACOSX")))
         folders[:] = [name for name in shown if Path(folder, name).resolve() not in seen]
-        found += [Path(folder, name) for name in names if not name.startswith(".")]
+        found += [home / name for name in names if not name.startswith(".")]
     return sorted(found, key=str)
 
 
@@ -29,13 +29,13 @@ def is_audio(path: Path) -> bool:
     return path.suffix[1:].lower() in audio.EXTENSIONS
 
 
-def find_audio(root: Path, glob: str | None) -> dict[str, Path]:
-    """Audio files by their name below the root. The glob ignores case."""
+def find_audio(root: Path, glob: str | None, files: list[Path] | None = None) -> dict[str, Path]:
+    """Audio files by their name below the root, which holds `files`. The glob ignores case."""
     if not root.is_dir():
         raise RulesysError("there is no such folder", root, "Give the corpus's folder with --data.")
-    named = {name_of(path, root): path for path in files_under(root)}
-    pattern = _glob_pattern(glob) if glob else None
-    found = {n: p for n, p in named.items() if (pattern.fullmatch(n) if pattern else is_audio(p))}
+    pattern = _glob_pattern(glob or "**")
+    named = ((name_of(p, root), p) for p in files or files_under(root) if glob or is_audio(p))
+    found = {name: path for name, path in named if not glob or pattern.fullmatch(name)}
     if not found:
         message = f'no file matches "{glob}"' if glob else "there is no audio in this folder"
         raise RulesysError(message, root, "Check the folder and data.audio.")
@@ -58,18 +58,13 @@ def _glob_pattern(glob: str) -> re.Pattern[str]:
 
 
 def name_of(path: Path, root: Path) -> str:
-    return unicodedata.normalize("NFC", path.relative_to(root).as_posix())
-
-
-def path_fields(name: str, pattern: str | None) -> dict[str, str | None] | None:
-    """The named groups of `data.fields` in a path; None where the pattern is not found."""
-    return fields_of_paths([name], pattern)[0]
+    return unicodedata.normalize("NFC", "/".join(path.parts[len(root.parts) :]))
 
 
 def fields_of_paths(
     names: Collection[str], pattern: str | None
 ) -> list[dict[str, str | None] | None]:
-    """`path_fields` for many paths, under one limit on the pattern's time."""
+    """The named groups of `data.fields` in each path; None where the pattern is not found."""
     search = partial(matching, pattern or "", setting="data.fields", whole=False)
     matches = search(names, ignore_case=True)
     # A path in capitals, as on TIMIT's disc, gives the same fields as its lower-case copy.
@@ -80,9 +75,9 @@ def fields_of_paths(
     return [dict((preferred.get(m.string) or m).groupdict()) if m else None for m in matches]
 
 
-def kaldi_labels(root: Path) -> Labels | None:
-    """The settings that read a Kaldi data folder at or below the root, if there is one."""
-    folders = [path.parent for path in files_under(root) if path.name == "wav.scp"]
+def kaldi_labels(root: Path, files: list[Path]) -> Labels | None:
+    """The settings that read a Kaldi data folder among the root's files, if there is one."""
+    folders = [path.parent for path in files if path.name == "wav.scp"]
     texts = [folder / "text" for folder in folders if (folder / "text").is_file()]
     if len(texts) > 1:
         remedy = f"Set data.labels.path to one of: {listing(name_of(t, root) for t in texts)}."
@@ -98,31 +93,27 @@ class Finder:
 
     def __init__(self, labels: Labels) -> None:
         self.labels = labels
-        self._folders: dict[Path, dict[str, Path]] = {}
+        self._folders: dict[str, dict[str, str]] = {}
 
     def annotation(self, path: Path, root: Path, fields: Mapping[str, str | None]) -> Path | None:
         if self.labels.path:
             below = PurePosixPath(path.relative_to(root).as_posix())
             values = {**fields, "stem": path.stem, "folder": str(below.parent)}
             values |= {f"folder{at}": part for at, part in enumerate(below.parent.parts, 1)}
-            wanted = [
-                root / re.sub(r"\{(\w+)\}", lambda m: _filled(m[1], values), self.labels.path)
-            ]
-        else:
-            extensions = (
-                [self.labels.extension] if self.labels.extension else annotations.EXTENSIONS
-            )
-            wanted = [path.with_name(f"{path.stem}.{e.lstrip('.')}") for e in extensions]
-        return next(filter(None, map(self._existing, wanted)), None)
+            wanted = re.sub(r"\{(\w+)\}", lambda m: _filled(m[1], values), self.labels.path)
+            return self._existing((root / wanted).parent, (root / wanted).name)
+        extensions = [self.labels.extension] if self.labels.extension else annotations.EXTENSIONS
+        folder, stem = path.parent, path.stem
+        tried = (self._existing(folder, f"{stem}.{each.lstrip('.')}") for each in extensions)
+        return next(filter(None, tried), None)
 
-    def _existing(self, path: Path) -> Path | None:
-        if path.parent not in self._folders:
-            listed = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
-            self._folders[path.parent] = {_folded(p.name): p for p in listed} | {
-                f"/{p.name}": p for p in listed
-            }
-        names = self._folders[path.parent]
-        return names.get(f"/{path.name}") or names.get(_folded(path.name))
+    def _existing(self, folder: Path, name: str) -> Path | None:
+        if (names := self._folders.get(key := str(folder))) is None:
+            listed = sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208
+            names = self._folders[key] = {_folded(n): n for n in listed}
+            names |= {f"/{n}": n for n in listed}
+        found = names.get(f"/{name}") or names.get(_folded(name))
+        return folder / found if found else None
 
 
 def _folded(name: str) -> str:

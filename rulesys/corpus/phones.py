@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 
 def _set(words: str) -> set[str]:
@@ -27,11 +28,13 @@ _MARK = re.compile(
 _WORD_IN_CAPITALS = re.compile(r"[A-Z]{4,}(?:_[BIES])?")
 
 
+@lru_cache(maxsize=4096)
 def without_digits(label: str) -> str:
     """AA1 as AA. A label that is only digits, as some SAMPA vowels are, stays whole."""
     return re.sub(r"(?<=[^0-9])[0-9]+(?=(_[BIES])?$)", "", label)
 
 
+@lru_cache(maxsize=4096)
 def stress(label: str) -> str | None:
     digit = re.search(r"(?<=[^0-9])([0-5])(_[BIES])?$", label)
     return digit[1] if digit else {"ˈ": "1", "ˌ": "2"}.get(label[:1])

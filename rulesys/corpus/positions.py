@@ -4,28 +4,24 @@ import re
 
 from rulesys.corpus import phones
 from rulesys.corpus.classes import classify
-from rulesys.corpus.segments import Segment
 from rulesys.corpus.settings import Data
+from rulesys.examples.columns import Column
 
 _SUFFIXED = re.compile(r"(.+)_([BIES])")
 
 
-def split_positions(segments: list[Segment], data: Data) -> bool:
+def split_positions(columns: dict[str, Column], data: Data) -> bool:
     """Move the suffixes to the field `position`, if all phones have one and no class needs it."""
-    labels = {each.label for each in segments if each.label}
+    labels = set(filter(None, columns["label"].symbols or ()))
     split = {label: parts for label in labels if (parts := _SUFFIXED.fullmatch(label))}
     bare = {label: parts[1] for label, parts in split.items()}
     if not {"B", "E"} <= {parts[2] for parts in split.values()}:
         return False
     if phones.spoken(labels) - set(split) or _classes_need_suffixes(bare, data):
         return False
-    for each in segments:
-        if parts := split.get(each.label or ""):
-            each.texts.setdefault("position", parts[2])
-            each.label = parts[1]
-        for name in ("previous", "next"):
-            if (label := each.texts.get(name)) in bare:
-                each.texts[name] = bare[label]
+    suffixes = {label: split[label][2] if label in split else None for label in {"", *labels}}
+    columns.setdefault("position", columns["label"].renamed(suffixes))
+    columns |= {name: columns[name].renamed(bare) for name in ("label", "previous", "next")}
     return True
 
 

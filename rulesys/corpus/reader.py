@@ -1,15 +1,20 @@
 """Reading a corpus of recordings: every file is checked before any long work starts."""
 
+import posixpath
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
+
+import numpy as np
 
 from rulesys.corpus import audio
 from rulesys.corpus.annotations import read_tiers
 from rulesys.corpus.annotations.choice import choose
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.corpus.annotations.timing import OVERHANG, on_audio_clock
-from rulesys.corpus.copies import originals
+from rulesys.corpus.copies import copies_in
 from rulesys.corpus.joins import LabelTable, join_speakers
 from rulesys.corpus.paths import Finder, fields_of_paths
 from rulesys.corpus.positions import split_positions
@@ -18,10 +23,9 @@ from rulesys.corpus.segments import (
     Corpus,
     Recording,
     Segment,
-    assemble,
+    SegmentTable,
     segment,
     segments_of,
-    share_inside,
     unlabel_others_turns,
     with_gaps_filled,
 )
@@ -29,6 +33,8 @@ from rulesys.corpus.sequences import Joiner
 from rulesys.corpus.settings import Data, Labels
 from rulesys.errors import RulesysError, listing, raise_all, suggest
 from rulesys.examples.columns import Column
+from rulesys.files import note_reads, recorded_reads
+from rulesys.workers import Workers
 
 BY_FOLDER = "one a folder"
 """The rule for speakers where the spec gives none."""
@@ -58,25 +64,38 @@ class File:
 
 
 def read_recordings(
-    data: Data, files: list[File], frames: bool, labelled: bool = True, copies: bool = True
+    data: Data,
+    files: list[File],
+    frames: bool,
+    labelled: bool = True,
+    copies: bool = True,
+    workers: Workers | None = None,
 ) -> Corpus:
     """With `frames`, gaps become blank segments. Unless `labelled`, a file is one blank segment.
 
     Without `copies`, a recording that repeats another's labelled sound is left out.
     """
     reader = _Reader(data, data.labels or Labels(), frames, labelled)
-    parts, problems = [], []
     matches = fields_of_paths([file.name for file in files], data.fields)
-    for file, matched in zip(files, matches, strict=True):
-        try:
-            parts += reader.read(file, matched)
-        except RulesysError as error:
-            problems.append(error)
-    if problems and not (data.skip_bad_files and parts):
-        raise_all(problems, SKIP if parts else "")
-    reader.left_out["bad files skipped"] += len(problems)
-    parts = parts if copies else reader.without_copies(parts)
-    corpus = replace(reader.finish(parts, files), bad_files=tuple(problems))
+    # A label table keeps count of the rows that recordings claim, so it has to see them all.
+    workers = Workers() if workers is None or reader.labels.table else workers
+    found, tables = _Findings(), []
+    for table, own in workers.in_batches(
+        reader.batch, [*zip(files, matches, strict=True)], "Reading"
+    ):
+        tables.append(table)
+        found.add(own)
+    note_reads(found.reads)
+    usable = any(table.recordings for table in tables)
+    if found.problems and not (data.skip_bad_files and usable):
+        raise_all(found.problems, SKIP if usable else "")
+    found.left_out["bad files skipped"] += len(found.problems)
+    if not usable:
+        reasons = listing(f"{count} {reason}" for reason, count in (+found.left_out).items())
+        remedy = f"Check data.labels and data.fields against a file such as {files[0].name}."
+        raise RulesysError(f"no recording can be used: {reasons}", files[0].root, remedy)
+    reader.found, whole = found, SegmentTable.joined(tables)
+    corpus = reader.finish(whole if copies else reader.without_copies(whole), files[0].root)
     return replace(corpus, notes=corpus.skipped + corpus.notes)
 
 
@@ -87,32 +106,65 @@ def beside(name: str, root: Path) -> Path:
 
 
 @dataclass
+class _Findings:
+    """What reading some files showed, besides their segments."""
+
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    problems: list[RulesysError] = field(default_factory=list)
+    speaker_rule: str = BY_FOLDER
+    joins: Counter[str] = field(default_factory=Counter)
+    reads: list[Path] = field(default_factory=list)
+
+    def add(self, other: "_Findings") -> None:
+        self.left_out.update(other.left_out)
+        self.joins.update(other.joins)
+        self.notes += [note for note in other.notes if note not in self.notes]
+        self.problems += other.problems
+        self.reads += other.reads
+        if other.speaker_rule != BY_FOLDER:
+            self.speaker_rule = other.speaker_rule
+
+
+@dataclass
 class _Reader:
     data: Data
     labels: Labels
     frames: bool
     labelled: bool
-    left_out: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
+    found: _Findings = field(default_factory=_Findings)
     tables: dict[Path, LabelTable | RulesysError] = field(default_factory=dict)
-    speaker_rule: str = BY_FOLDER
     annotations: dict[str, Path] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.finder = Finder(self.labels)
+        self._name_of = cache(lambda root: root.resolve().name)
         self.joiner = Joiner(self.data.join, self.labels.digits == "drop")
+
+    def batch(
+        self, files: Sequence[tuple[File, dict[str, str | None] | None]]
+    ) -> tuple[SegmentTable, _Findings]:
+        self.found, parts = _Findings(), []
+        self.joiner.counts = self.found.joins
+        with recorded_reads() as reads:
+            for file, matched in files:
+                try:
+                    parts += self.read(file, matched)
+                except RulesysError as error:
+                    self.found.problems.append(error)
+        self.found.reads = list(dict.fromkeys(reads))
+        return SegmentTable.of(parts), self.found
 
     def read(
         self, file: File, matched: dict[str, str | None] | None
     ) -> list[tuple[Recording, list[Segment]]]:
         if matched is None:
-            self.left_out["recordings whose path does not match data.fields"] += 1
+            self.found.left_out["recordings whose path does not match data.fields"] += 1
             return []
-        folder = str(PurePosixPath(file.name).parent)
-        folder = file.root.resolve().name if folder == "." else folder
+        folder = posixpath.dirname(file.name) or self._name_of(file.root)
         known = {"speaker": folder, **matched, **file.fields}
         if "speaker" in matched:
-            self.speaker_rule = "from data.fields"
+            self.found.speaker_rule = "from data.fields"
         sound = file.samples or audio.inspect(file.path, self.data.channel)
         parts = []
         for speaker, segments in self._segments(file, sound, known):
@@ -132,9 +184,9 @@ class _Reader:
         inside = []
         for each in segments:
             if each.end > duration + OVERHANG:
-                self.left_out["labels past the end of the audio"] += bool(each.label)
+                self.found.left_out["labels past the end of the audio"] += bool(each.label)
             elif each.start < -OVERHANG:
-                self.left_out["labels before the start of the audio"] += bool(each.label)
+                self.found.left_out["labels before the start of the audio"] += bool(each.label)
             else:
                 inside.append(each)
         if self.frames:
@@ -159,12 +211,12 @@ class _Reader:
             joined = map(self.joiner.tiers, chosen)
             found = [(t.speaker, segments_of(t, self.labels.digits == "drop")) for t in joined]
             if any(speaker for speaker, _ in found):
-                self.speaker_rule = "one a tier"
+                self.found.speaker_rule = "one a tier"
         elif self.data.labels is None and self.data.target not in (None, "label"):
             return [(None, [replace(whole, label="recording")])]
         if found and self.labels.shift:
             self._note(f"Labels were moved by {self.labels.shift:g} ms (data.labels.shift).")
-        self.left_out[NO_LABELS] += not found
+        self.found.left_out[NO_LABELS] += not found
         return found
 
     def _tiers(self, path: Path, file: File, sound: audio.Audio) -> list[Tier]:
@@ -178,8 +230,8 @@ class _Reader:
         return tiers
 
     def _note(self, note: str) -> None:
-        if note not in self.notes:
-            self.notes.append(note)
+        if note not in self.found.notes:
+            self.found.notes.append(note)
 
     def _table(self, root: Path) -> LabelTable:
         if root not in self.tables:
@@ -194,65 +246,57 @@ class _Reader:
             raise table
         return table
 
-    def without_copies(
-        self, parts: list[tuple[Recording, list[Segment]]]
-    ) -> list[tuple[Recording, list[Segment]]]:
-        """An interview may be copied for each speaker's labels, so those are compared too."""
-        by_name: dict[str, list[Segment]] = {}
-        for recording, segments in parts:
-            by_name.setdefault(recording.name, []).extend(segments)
-        found = originals({recording.name: recording.audio for recording, _ in parts})
-        copies = {c: o for c, o in found.items() if share_inside(by_name[c], by_name[o]) > 0.5}
-        self.left_out["recordings that are copies of others"] += len(copies)
-        for copy, original in list(copies.items())[:1]:
-            self._note(f"Copies are left out with their labels, such as {copy}, of {original}.")
-        return [part for part in parts if part[0].name not in copies]
+    def without_copies(self, table: SegmentTable) -> SegmentTable:
+        if not (copies := copies_in(table)):
+            return table
+        self.found.left_out["recordings that are copies of others"] += len(copies)
+        copy, original = next(iter(copies.items()))
+        self._note(f"Copies are left out with their labels, such as {copy}, of {original}.")
+        return table.only(np.array([each.name not in copies for each in table.recordings]))
 
-    def finish(self, parts: list[tuple[Recording, list[Segment]]], files: list[File]) -> Corpus:
-        if not parts:
-            reasons = listing(f"{count} {reason}" for reason, count in (+self.left_out).items())
-            remedy = f"Check data.labels and data.fields against a file such as {files[0].name}."
-            raise RulesysError(f"no recording can be used: {reasons}", files[0].root, remedy)
-        tables = [table for table in self.tables.values() if isinstance(table, LabelTable)]
-        self.left_out["label rows without audio"] += sum(table.unclaimed() for table in tables)
-        if split_positions([each for _, segments in parts for each in segments], self.data):
+    def finish(self, table: SegmentTable, root: Path) -> Corpus:
+        tables = [each for each in self.tables.values() if isinstance(each, LabelTable)]
+        self.found.left_out["label rows without audio"] += sum(each.unclaimed() for each in tables)
+        if split_positions(table.columns, self.data):
             self._note(POSITIONS)
-        fields, owner = assemble(parts)
-        own = {name for recording, _ in parts for name in recording.fields}
+        fields, recordings = table.fields(), tuple(table.recordings)
+        own = {name for recording in recordings for name in recording.fields}
         annotated = frozenset({*fields, "label"} - (own - {"label"}) - set(TIMES))
         if self.data.speaker:
             self._take_speaker(fields, self.data.speaker)
-        elif any("speaker" in segments[0].texts for _, segments in parts):
-            self.speaker_rule = "from the labels"
+        elif "speaker" in table.columns:
+            self.found.speaker_rule = "from the labels"
         if self.data.speakers:
             fields |= join_speakers(
-                fields, beside(self.data.speakers, files[0].root), self.data, self.notes
+                fields, beside(self.data.speakers, root), self.data, self.found.notes
             )
-        recordings = tuple(recording for recording, _ in parts)
         self._note_rates(recordings)
-        self.notes += self.joiner.notes
+        self.joiner.counts = self.found.joins
         return Corpus(
             fields,
             recordings,
-            owner,
-            self.speaker_rule,
+            table.owner,
+            self.found.speaker_rule,
             annotated,
-            left_out=+self.left_out,
-            notes=self.notes,
-            lines=[each.line for _, own in parts for each in own] if tables else (),
+            left_out=+self.found.left_out,
+            bad_files=tuple(self.found.problems),
+            notes=self.found.notes + self.joiner.notes,
+            lines=table.lines.tolist() if tables else (),
         )
 
     def _take_speaker(self, fields: dict[str, Column], name: str) -> None:
         if name in fields:
             rule = "one a recording" if name == "recording" else f"from {name}"
-            fields["speaker"], self.speaker_rule = fields[name], rule
+            fields["speaker"], self.found.speaker_rule = fields[name], rule
         elif name in (FOLDER, ONE):
             files = fields["recording"].symbols or ()
             folders = [
                 PurePosixPath(file).parent.as_posix() if name == FOLDER else ONE for file in files
             ]
             fields["speaker"] = Column.of_texts(folders).take(fields["recording"].codes())
-            self.speaker_rule = "one a folder, by the spec" if name == FOLDER else "by the spec"
+            self.found.speaker_rule = (
+                "one a folder, by the spec" if name == FOLDER else "by the spec"
+            )
         else:
             message = f'data.speaker names no field: "{name}"'
             raise RulesysError(message, remedy=suggest(name, [*fields, FOLDER, ONE]))
@@ -265,9 +309,9 @@ class _Reader:
             if rate != self.data.rate
         )
         if set(rates) != {self.data.rate}:
-            self.notes.append(f"Recordings resampled to {self.data.rate} Hz: {other}.")
+            self.found.notes.append(f"Recordings resampled to {self.data.rate} Hz: {other}.")
         if min(rates) < self.data.rate:
-            self.notes.append(
+            self.found.notes.append(
                 f"Audio at {min(rates)} Hz holds nothing above {min(rates) // 2} Hz, so "
                 "descriptors that reach higher will mislead."
             )

@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cached_property
+from itertools import compress, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -90,8 +91,12 @@ class Segment:
 def segment(start: float, end: float, label: str | None, point: float | None = None) -> Segment:
     """From times in seconds."""
     middle = (start + end) / 2 if point is None else point
-    first, last, at, length = (round(1000 * t, 6) for t in (start, end, middle, end - start))
-    return Segment(label, first, last, at, length)
+    return Segment(label, _ms(start), _ms(end), _ms(middle), _ms(end - start))
+
+
+def _ms(seconds: float) -> float:
+    """To the nanosecond. `round` to some decimals is many times slower."""
+    return (1e9 * seconds + 0.5) // 1 / 1e6
 
 
 def link_neighbours(segments: Sequence[Segment]) -> None:
@@ -157,15 +162,6 @@ def with_gaps_filled(segments: list[Segment], duration: float) -> list[Segment]:
     return filled
 
 
-def share_inside(segments: list[Segment], others: list[Segment]) -> float:
-    """The share of the spoken segments whose middle lies in a spoken one of the others."""
-    own, theirs = ([each for each in some if not each.is_pause] for some in (segments, others))
-    starts, ends = (sorted(getattr(each, edge) for each in theirs) for edge in ("start", "end"))
-    middles = [(each.start + each.end) / 2 for each in own]
-    inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles)
-    return float(inside.mean()) if own else 0.0
-
-
 def unlabel_others_turns(speakers: list[list[Segment]]) -> None:
     """In an interview, a pause on one tier is no silence if someone speaks during it."""
     segments = [each for own in speakers for each in own]
@@ -201,13 +197,56 @@ def is_timing(name: str) -> bool:
     return name.endswith((".start", ".end", ".duration", ".count"))
 
 
-def assemble(parts: list[tuple[Recording, list[Segment]]]) -> tuple[dict[str, Column], Array]:
-    """Columns from every recording's segments, and each segment's recording."""
-    owner = np.repeat(np.arange(len(parts), dtype=np.int32), [len(s) for _, s in parts])
-    segments = [each for _, own in parts for each in own]
-    columns = _own_fields(segments)
-    for name in dict.fromkeys(key for recording, _ in parts for key in recording.fields):
-        if name not in columns or np.isnan(columns[name].values).all():
-            columns[name] = Column.of_texts([r.fields.get(name) for r, _ in parts]).take(owner)
-    columns["recording"] = Column.of_texts([recording.name for recording, _ in parts]).take(owner)
-    return columns, owner
+@dataclass(frozen=True, eq=False)
+class SegmentTable:
+    """Some recordings' segments as columns, which take a small part of the memory of objects.
+
+    `counts` says how many each recording has, and `lines` where a label table lists them.
+    """
+
+    recordings: list[Recording]
+    counts: Array
+    columns: dict[str, Column]
+    lines: Array
+
+    @staticmethod
+    def of(parts: Sequence[tuple[Recording, list[Segment]]]) -> "SegmentTable":
+        segments = [each for _, own in parts for each in own]
+        return SegmentTable(
+            [recording for recording, _ in parts],
+            np.array([len(own) for _, own in parts], int),
+            _own_fields(segments),
+            np.array([each.line for each in segments], np.int32),
+        )
+
+    @staticmethod
+    def joined(tables: Sequence["SegmentTable"]) -> "SegmentTable":
+        """It takes the tables' columns from them, so that none is held twice."""
+        names = dict.fromkeys(name for table in tables for name in table.columns)
+        return SegmentTable(
+            [recording for table in tables for recording in table.recordings],
+            np.concatenate([table.counts for table in tables]),
+            {n: Column.joined([t.columns.pop(n, len(t.lines)) for t in tables]) for n in names},
+            np.concatenate([table.lines for table in tables]),
+        )
+
+    @cached_property
+    def owner(self) -> Array:
+        return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
+
+    def only(self, kept: Array) -> "SegmentTable":
+        """With the recordings that are marked."""
+        rows = np.flatnonzero(kept[self.owner])
+        columns = {name: column.only(rows).take(rows) for name, column in self.columns.items()}
+        recordings = list(compress(self.recordings, kept))
+        return SegmentTable(recordings, self.counts[kept], columns, self.lines[rows])
+
+    def fields(self) -> dict[str, Column]:
+        """Its own columns, and those that each segment has from its recording."""
+        columns, recordings = dict(self.columns), self.recordings
+        for name in dict.fromkeys(key for recording in recordings for key in recording.fields):
+            if name not in columns or np.isnan(columns[name].values).all():
+                own = Column.of_texts([recording.fields.get(name) for recording in recordings])
+                columns[name] = own.take(self.owner)
+        files = Column.of_texts([recording.name for recording in recordings])
+        return columns | {"recording": files.take(self.owner)}

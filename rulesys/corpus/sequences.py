@@ -1,5 +1,6 @@
 """`data.join`: sequences of touching intervals, such as a closure and its release, made one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -44,13 +45,14 @@ class Joiner:
 
     entries: tuple[str, ...]
     drop_digits: bool
-    seen: int = field(default=0, init=False)
-    joined: int = field(default=0, init=False)
+    counts: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
         self.sequences = sorted(map(LabelSequence.read, self.entries), key=lambda s: -len(s.labels))
 
     def tiers(self, tiers: SpeakerTiers) -> SpeakerTiers:
+        if not self.sequences:
+            return tiers
         intervals = tuple(interval for interval, _ in self._intervals(tiers.tier.intervals))
         return replace(tiers, tier=replace(tiers.tier, intervals=intervals))
 
@@ -71,7 +73,7 @@ class Joiner:
 
     def _intervals(self, intervals: Sequence[Interval]) -> Iterator[tuple[Interval, int]]:
         """Each interval after joining, and the index of its last part."""
-        self.seen += len(intervals)
+        self.counts["seen"] += len(intervals)
         at = 0
         while at < len(intervals):
             whole = intervals[at]
@@ -80,7 +82,7 @@ class Joiner:
                 if self._fits(sequence, parts):
                     whole = Interval(whole.start, parts[-1].end, sequence.name or parts[-1].label)
                     at += len(parts) - 1
-                    self.joined += 1
+                    self.counts["joined"] += 1
                     break
             yield whole, at
             at += 1
@@ -93,6 +95,6 @@ class Joiner:
 
     @property
     def notes(self) -> list[str]:
-        if self.entries and self.seen and not self.joined:
+        if self.entries and self.counts["seen"] and not self.counts["joined"]:
             return [f'Nothing was joined: no labels follow each other as in "{self.entries[0]}".']
         return []

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulesys.acoustics import gtd
 from rulesys.acoustics.csp import csp
-from rulesys.corpus.segments import Corpus, Recording, Segment, assemble, segment
+from rulesys.corpus.segments import Corpus, Recording, Segment, SegmentTable, segment
 from rulesys.descriptors.builtins import BUILTINS
 from rulesys.descriptors.distances import OPERANDS, PAPER_WINDOW
 from rulesys.descriptors.measuring import measure
@@ -44,9 +44,9 @@ def as_events(corpus: Corpus, rate: int, within: tuple[str, ...], workers: Worke
     parts = [
         (recording, own) for recording, own in zip(corpus.recordings, found, strict=True) if own
     ]
-    fields, owner = assemble(parts)
+    table = SegmentTable.of(parts)
     return replace(
-        corpus, fields=fields, owner=owner, recordings=tuple(recording for recording, _ in parts)
+        corpus, fields=table.fields(), owner=table.owner, recordings=tuple(table.recordings)
     )
 
 

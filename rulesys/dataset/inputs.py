@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 
 from rulesys.corpus import annotations, paths
 from rulesys.corpus.annotations.choice import PHONE_TIERS
-from rulesys.corpus.audio import Audio
+from rulesys.corpus.audio import EXTENSIONS, Audio
 from rulesys.corpus.classes import classify
 from rulesys.corpus.joins import LabelTable
 from rulesys.corpus.reader import FOLDER, ONE, File, beside, read_recordings
@@ -36,6 +37,10 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.table import Rows
 from rulesys.spec.shipped import check_pattern
 from rulesys.workers import Workers
+
+Fields = dict[str, str | None]
+# Of a speaker's recordings that were not asked for, no more are heard. More would add little.
+MOST_OTHERS = 300
 
 
 @dataclass(frozen=True)
@@ -129,9 +134,9 @@ def audio_dataset(
     options.check(profile)
     annotated = samples is None or options.labels is not None
     labelled = profile.selection.unit == "segment" and annotated and options.reads_annotations
-    files = [replace(_file(profile, path, options), samples=samples) for path in inputs]
+    files = [replace(file, samples=samples) for file in _files(profile, list(inputs), options)]
     data = _settings(profile, options, files)
-    corpus = _read(profile, data, files, inputs, options, labelled)
+    corpus = _read(profile, data, files, inputs, options, labelled, workers)
     if profile.relative and _by_folder(corpus):
         refuse_mixed_folders(corpus, profile.pitch_gap, workers, FLAG_REMEDY)
     if options.finds_events:
@@ -160,17 +165,20 @@ def _read(
     inputs: dict[Path, Path],
     options: InputOptions,
     labelled: bool,
+    workers: Workers,
 ) -> Corpus:
     """The files and, for relative values, their speakers' other recordings."""
     frames = profile.selection.unit == "frame"
     told = options.speaker or options.labels or files[0].samples
     others = _same_speakers(profile, files, options) if profile.relative and not told else []
     if labelled and data.labels and not data.labels.table:
-        files = [_annotated(file, inputs[file.path], data.labels, options.labels) for file in files]
-    corpus = read_recordings(data, files, frames, labelled)
+        finders = paths.Finder(data.labels), paths.Finder(Labels())
+        files = [_annotated(file, inputs[file.path], options.labels, *finders) for file in files]
+    corpus = read_recordings(data, files, frames, labelled, workers=workers)
     if not others:
         return corpus
-    return read_recordings(replace(data, skip_bad_files=True), files + others, frames, labelled)
+    lenient = replace(data, skip_bad_files=True)
+    return read_recordings(lenient, files + others, frames, labelled, workers=workers)
 
 
 def _by_folder(corpus: Corpus) -> bool:
@@ -195,20 +203,37 @@ def _notes(profile: DataProfile, corpus: Corpus, given: set[str], owners: Array)
     return notes
 
 
-def _file(profile: DataProfile, path: Path, options: InputOptions) -> File:
-    """Named by as much of its path as the training files were, so that `data.fields` fits."""
-    root = path.parents[min(profile.depth, len(path.parents)) - 1]
-    name = path.as_posix() if options.fields else paths.name_of(path, root)
-    matched = paths.path_fields(name, options.fields or profile.data.fields)
+def _files(profile: DataProfile, given: Sequence[Path], options: InputOptions) -> list[File]:
+    """Named by as much of their paths as the training files were, so that `data.fields` fits."""
+    matches = _fields_in(profile, [path.as_posix() for path in given], options)
+    return [_file(profile, path, own, options) for path, own in zip(given, matches, strict=True)]
+
+
+def _fields_in(
+    profile: DataProfile, whole: list[str], options: InputOptions
+) -> list[Fields | None]:
+    if options.fields:
+        return paths.fields_of_paths(whole, options.fields)
+    ends = ("/".join(path.split("/")[1:][-profile.depth :]) for path in whole)
+    return paths.fields_of_paths([normalize("NFC", end) for end in ends], profile.data.fields)
+
+
+def _speaker(profile: DataProfile, path: str, matched: Fields | None, options: InputOptions) -> str:
     key = "speaker" if options.fields else profile.data.speaker or "speaker"
     if options.fields and not (matched or {}).get(key):
         raise RulesysError(
             "--fields finds no speaker in this path", path, "Give it a (?P<speaker>...) that fits."
         )
     # A name that the pattern does not fit tells nothing: the file is its own speaker.
-    alone = matched is None or key == "recording"
-    found = str(path) if alone else (matched or {}).get(key) or str(path.parent)
-    return File(str(path), path, root, (matched or {}) | {"speaker": options.speaker or found})
+    if matched is None or key == "recording":
+        return options.speaker or path
+    return options.speaker or matched.get(key) or path.rpartition(os.sep)[0] or os.sep
+
+
+def _file(profile: DataProfile, path: Path, matched: Fields | None, options: InputOptions) -> File:
+    root = path.parents[min(profile.depth, len(path.parents)) - 1]
+    speaker = _speaker(profile, str(path), matched, options)
+    return File(str(path), path, root, (matched or {}) | {"speaker": speaker})
 
 
 def _in_path(data: Data, file: File) -> bool:
@@ -219,16 +244,20 @@ def _in_path(data: Data, file: File) -> bool:
 
 def _same_speakers(profile: DataProfile, files: list[File], options: InputOptions) -> list[File]:
     """The other recordings of these speakers in the same folders, as `evaluate` would hear them."""
-    given, speakers = {file.path for file in files}, {file.fields["speaker"] for file in files}
-    folders = dict.fromkeys(file.path.parent for file in files)
-    near = (
-        path
-        for folder in folders
-        for path in sorted(folder.iterdir())
-        if paths.is_audio(path) and path.name[0] != "."
-    )
-    found = (_file(profile, path, options) for path in near if path not in given)
-    return [file for file in found if file.fields["speaker"] in speakers]
+    given = {file.name for file in files}
+    others: dict[str | None, list[str]] = {file.fields["speaker"]: [] for file in files}
+    for folder in dict.fromkeys(file.path.parent for file in files):
+        near = [
+            each.path
+            for each in os.scandir(folder)
+            if each.name.rpartition(".")[2].lower() in EXTENSIONS and each.name[0] != "."
+        ]
+        near = sorted(set(near) - given)
+        matches = _fields_in(profile, [path.replace(os.sep, "/") for path in near], options)
+        for path, matched in zip(near, matches, strict=True):
+            others.get(_speaker(profile, path, matched, options), []).append(path)
+    heard = (path for own in others.values() for path in own[:: 1 + len(own) // MOST_OTHERS])
+    return _files(profile, list(map(Path, heard)), options)
 
 
 def _settings(profile: DataProfile, options: InputOptions, files: list[File]) -> Data:
@@ -275,9 +304,10 @@ def _channel(given: int | str | None) -> int | Literal["mix"] | None:
     return int(given)
 
 
-def _annotated(file: File, name: Path, labels: Labels, given: Path | None) -> File:
+def _annotated(
+    file: File, name: Path, given: Path | None, usual: paths.Finder, anywhere: paths.Finder
+) -> File:
     """Where the user said; or where the training files had theirs; or beside it in any format."""
-    anywhere = paths.Finder(Labels())
     if given:
         tried = (anywhere.annotation(given / each, given, {}) for each in (name, name.name))
         found = given if given.is_file() else next(filter(None, tried), None)
@@ -285,9 +315,9 @@ def _annotated(file: File, name: Path, labels: Labels, given: Path | None) -> Fi
         fields = {"speaker": file.path.parent.name} | (
             file.fields if "/" not in (file.fields["speaker"] or "") else {}
         )
-        found = paths.Finder(labels).annotation(
-            file.path, file.root, fields
-        ) or anywhere.annotation(file.path, file.root, {})
+        found = usual.annotation(file.path, file.root, fields) or anywhere.annotation(
+            file.path, file.root, {}
+        )
     if found is None:
         remedy = "Put a TextGrid beside it, give --labels, or let --events find the segments."
         raise RulesysError(

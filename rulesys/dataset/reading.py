@@ -12,10 +12,15 @@ from rulesys.corpus.settings import Data
 from rulesys.corpus.tables import read_sheet
 from rulesys.corpus.tabular import key_columns, table_corpus
 from rulesys.spec.settings import Selection
+from rulesys.workers import Workers
 
 
 def read_corpus(
-    data: Data, selection: Selection, kinds: Mapping[str, str] | None = None, copies: bool = False
+    data: Data,
+    selection: Selection,
+    kinds: Mapping[str, str] | None = None,
+    copies: bool = False,
+    workers: Workers | None = None,
 ) -> tuple[Corpus, Data]:
     """The corpus, and its settings with the target filled in. `kinds` are a model's columns."""
     if data.table:
@@ -28,7 +33,7 @@ def read_corpus(
         return replace(corpus, notes=notes + corpus.notes), data
     root = synthetic.demo_folder(data.synthetic) if data.synthetic else Path(data.root or "")
     files = [File(name, path, root) for name, path in find_audio(root, data.audio).items()]
-    corpus = read_recordings(data, files, selection.unit == "frame", copies=copies)
+    corpus = read_recordings(data, files, selection.unit == "frame", True, copies, workers)
     if data.synthetic:
         corpus.notes.append(
             f"The speech is synthetic, and easier than real speech. It is in {root}"

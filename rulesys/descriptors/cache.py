@@ -26,6 +26,7 @@ from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.files import cache_folder, log
 from rulesys.language.graph import Node
+from rulesys.pools import is_shipped
 
 DEFAULT_MEGABYTES = 2000
 _COLUMN = b"f32 "
@@ -47,17 +48,22 @@ def _code_version() -> bytes:
     return digest.digest()
 
 
-def fingerprint(audios: Sequence[Audio], rate: int, recording: Array, times: Array) -> str:
+def digest_of(audios: Sequence[Audio]) -> bytes:
     formats = [(audio.rate, audio.length, audio.channel) for audio in audios]
-    digest = hashlib.sha256(_code_version() + repr((rate, formats)).encode())
+    digest = hashlib.sha256(repr(formats).encode())
     for audio in audios:
         if isinstance(audio.source, Path):
             with _reading(audio.source), audio.source.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         else:
             digest.update(audio.source.tobytes())
-    digest.update(recording.tobytes() + times.tobytes())
-    return digest.hexdigest()
+    return digest.digest()
+
+
+def fingerprint(sounds: bytes, rate: int, recording: Array, times: Array) -> str:
+    """Of some rows, given the `digest_of` their recordings."""
+    rows = str(rate).encode() + recording.tobytes() + times.tobytes()
+    return hashlib.sha256(_code_version() + sounds + rows).hexdigest()
 
 
 def stamps(audios: Sequence[Audio]) -> list[tuple[int, int, int]]:
@@ -78,10 +84,6 @@ def _reading(path: Path) -> Iterator[None]:
         raise RulesysError(f"cannot read: {error.strerror}", path, "Check the path.") from None
 
 
-def _is_shipped(function: object) -> bool:
-    return str(getattr(function, "__module__", "")).startswith("rulesys.")
-
-
 class Cache:
     """Holds at most `RULESYS_CACHE_MB` megabytes, and drops what was used longest ago."""
 
@@ -100,7 +102,7 @@ class Cache:
 
     def name(self, stem: str, node: Node, fields: Mapping[str, Array]) -> str | None:
         """None for what is not kept: values that read no audio, or use a function of the user's."""
-        shipped = all(_is_shipped(BUILTINS[op].function) for op in node.uses if op in BUILTINS)
+        shipped = all(is_shipped(BUILTINS[op].function) for op in node.uses if op in BUILTINS)
         if not shipped or "signal" not in node.uses:
             return None
         read = b"".join(fields[name].tobytes() for name in node.fields)

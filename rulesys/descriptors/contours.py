@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rulesys.examples.arrays import Array
+from rulesys.kernels import kernel
 
 Contour = Callable[[Array], Array]
 """Gives a row of values for each of some positions, which are samples of the recording."""
@@ -44,13 +45,23 @@ class Excerpt:
 
 def between_frames(values: Array, grid: Array) -> Contour:
     """Positive values on an even grid, joined by lines. Beside a gap or a jump, the nearer one."""
-    step = grid[1] - grid[0] if len(grid) > 1 else 1
+    step, table = grid[1] - grid[0] if len(grid) > 1 else 1, values.reshape(len(values), -1)
+    table = np.ascontiguousarray(table, np.float32)
+    return lambda positions: _blended(table, positions - grid[0], step).reshape(
+        -1, *values.shape[1:]
+    )
 
-    def read(positions: Array) -> Array:
-        earlier, past = np.divmod(positions - grid[0], step)
-        left, right = (values[np.minimum(earlier + k, len(values) - 1)] for k in (0, 1))
-        share = (past / step).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
-        glides = (left < LARGEST_GLIDE * right) & (right < LARGEST_GLIDE * left)
-        return np.where(glides, left + share * (right - left), np.where(share < 0.5, left, right))
 
-    return read
+@kernel("f4[:, ::1](f4[:, ::1], i8[::1], i8)")
+def _blended(values: Array, places: Array, step: int) -> Array:
+    out, glide = np.empty((len(places), values.shape[1]), np.float32), np.float32(LARGEST_GLIDE)
+    for row in range(len(places)):
+        earlier, past = divmod(places[row], step)
+        share, last = np.float32(past / step), len(values) - 1
+        for k in range(values.shape[1]):
+            left, right = values[min(earlier, last), k], values[min(earlier + 1, last), k]
+            glides = left < glide * right and right < glide * left
+            out[row, k] = (
+                left + share * (right - left) if glides else left if share < 0.5 else right
+            )
+    return out

@@ -5,7 +5,7 @@ Tracks that read the same frames are computed together, once for each moment tha
 Everything above the tracks is gathering and arithmetic on whole batches.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,10 +14,11 @@ import numpy as np
 
 from rulesys.descriptors import operations
 from rulesys.descriptors.buffer import AudioBuffer
-from rulesys.descriptors.tracks import TrackReader
+from rulesys.descriptors.tracks import Group, Groups, TrackReader
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Measured, Series, compact, offsets_of, ranges
 from rulesys.examples.table import Rows
+from rulesys.kernels import kernel
 from rulesys.language.graph import Node
 
 MAX_READINGS = 10_000
@@ -55,9 +56,9 @@ class Evaluator:
     recording: Array
     times: Array
     reader: TrackReader | None = None
-    groups: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
+    groups: Groups = field(default_factory=dict)
     whole: dict[str, Array] = field(default_factory=dict)
-    _tracks: dict[str, _Tracks] = field(default_factory=dict)
+    _tracks: dict[Group, _Tracks] = field(default_factory=dict)
     _readings: int = 0
 
     @cached_property
@@ -81,19 +82,23 @@ class Evaluator:
     def give(self, key: str, values: Measured) -> None:
         self._rows.values[key] = values
 
-    def result(self, node: Node) -> Measured:
-        """A node's value for each row: float32, with NaN for anything that is not finite.
+    def results(self, nodes: Iterable[Node]) -> list[Measured]:
+        """Each node's value for each row: float32, with NaN for anything that is not finite.
 
         Large numbers that are not measured from audio stay in double precision.
         """
         with np.errstate(all="ignore"):
-            value = operations.filled(self._value(node, self._rows), len(self.times))
-            if isinstance(value, Series):
-                return Series(value.values.astype(np.float32), value.offsets, value.times)
-            single = self.reader is not None
-            return operations.finite(
-                value.astype(np.float32, copy=False) if single else compact(value)
-            )
+            return [self._stored(self._value(node, self._rows)) for node in nodes]
+
+    def result(self, node: Node) -> Measured:
+        return self.results([node])[0]
+
+    def _stored(self, value: Any) -> Measured:
+        if isinstance(value, Series):
+            return Series(value.values.astype(np.float32), value.offsets, value.times)
+        value = operations.filled(value, len(self.times))
+        single = value.astype(np.float32, copy=False) if self.reader else compact(value)
+        return operations.finite(single)
 
     def _value(self, node: Node, moments: _Moments) -> Any:
         if node.key not in moments.values:
@@ -143,56 +148,83 @@ class Evaluator:
             raise RulesysError("this reads too many moments for each row", node.place, remedy)
 
     def _span(self, node: Node, moments: _Moments) -> tuple[_Moments, Array]:
-        """The multiples of `every` within each span; the span's middle, if there is none.
-
-        A span that ends before it starts has one frame, at no time, as has one with a missing end.
-        """
+        """A span that ends before it starts has one frame, at no time, as has one with no end."""
         every, limit = node.options["every"], self._buffer.durations[moments.recording]
         bounds = [self._value(bound, moments) for bound in node.args[1:]] or [limit * 0, limit]
         low, high = (np.clip(bound, 0, limit) for bound in bounds)
         low = np.where(np.round(bounds[1] - bounds[0], 3) < 0, np.nan, low)
-        first = np.ceil(low / every - 1e-6)
-        counts = np.nan_to_num(np.floor(high / every + 1e-6) - first + 1).astype(np.int64)
-        lengths = np.maximum(counts, 1)
-        self._admit(node, lengths.sum())
-        times = ranges(np.nan_to_num(first).astype(np.int64), lengths) * every
-        offsets = offsets_of(lengths)
-        times[offsets[:-1][counts < 1]] = ((low + high) / 2)[counts < 1]
+        self._admit(node, int(np.nansum(high - low) / every) + len(low))
+        times, lengths = frames_within(low, high, every)
         frames = _Moments(
             np.repeat(moments.rows, lengths), np.repeat(moments.recording, lengths), times
         )
-        return frames, offsets
+        return frames, offsets_of(lengths)
 
     def _track(self, node: Node, moments: _Moments) -> Array:
         group = self.groups[node.key]
-        name = ("slots", group[0].key)
-        if name not in moments.values:
-            moments.values[name] = self._slots(
-                group, self._buffer.positions(moments.recording, moments.times)
-            )
-        values = self._tracks[group[0].key].values[node.key][moments.values[name]]
+        if group not in moments.values:
+            if "positions" not in moments.values:
+                positions = self._buffer.positions(moments.recording, moments.times)
+                moments.values["positions"] = positions
+            moments.values[group] = self._slots(group, moments.values["positions"])
+        values = self._tracks[group].values[node.key].take(moments.values[group], axis=0)
         if moments.unknown is not None:
             values[moments.unknown] = np.nan
         return values
 
-    def _slots(self, group: tuple[Node, ...], positions: Array) -> Array:
+    def _slots(self, group: Group, positions: Array) -> Array:
         """Where a group's values for these positions are kept, computing those not yet known."""
-        known = self._tracks.setdefault(
-            group[0].key, _Tracks(np.array([1 << 62]), np.array([-1]), {})
-        )
-        at = np.searchsorted(known.positions, positions)
-        new = np.sort(positions[known.positions[at] != positions])
-        if len(new):
-            new = new[np.append(True, new[1:] != new[:-1])]
-            blocks = list(self._reader.blocks(group, new))
-            for node, parts in zip(group, zip(*blocks, strict=True), strict=True):
-                earlier = [known.values[node.key]] if node.key in known.values else []
-                known.values[node.key] = np.concatenate([*earlier, *parts])
-            places = np.searchsorted(known.positions, new)
-            known.slots = np.insert(known.slots, places, len(known.slots) - 1 + np.arange(len(new)))
-            known.positions = np.insert(known.positions, places, new)
-            at = np.searchsorted(known.positions, positions)
-        return known.slots[at]
+        known = self._tracks.setdefault(group, _Tracks(np.array([1 << 62]), np.array([-1]), {}))
+        slots = _found(known.positions, known.slots, positions)
+        if len(lacking := np.flatnonzero(slots < 0)):
+            new, slots[lacking] = _distinct(positions[lacking])
+            slots[lacking] += (count := len(known.slots) - 1)
+            for node, values in zip(group.nodes, self._reader.read(group, new), strict=True):
+                known.values[node.key] = (
+                    np.concatenate([known.values[node.key], values]) if count else values
+                )
+            every = np.concatenate([new, known.positions])
+            order = np.argsort(every, kind="stable")
+            known.positions = every[order]
+            known.slots = np.concatenate([count + np.arange(len(new)), known.slots])[order]
+        return slots
+
+
+def frames_within(low: Array, high: Array, every: float) -> tuple[Array, Array]:
+    """The multiples of `every` in each span, or its middle if there is none; and their counts."""
+    first = np.ceil(low / every - 1e-6)
+    counts = np.fmax(np.floor(high / every + 1e-6) - first + 1, 0).astype(np.int64)
+    lengths = np.maximum(counts, 1)
+    times = ranges(np.fmax(first, 0).astype(np.int64), lengths) * every
+    times[offsets_of(lengths)[:-1][counts < 1]] = ((low + high) / 2)[counts < 1]
+    return times, lengths
+
+
+def _distinct(positions: Array) -> tuple[Array, Array]:
+    """The positions in order, each once; and where each lies among those."""
+    if (positions[1:] > positions[:-1]).all():
+        return positions, np.arange(len(positions))
+    return np.unique(positions, return_inverse=True)
+
+
+@kernel("i8[::1](i8[::1], i8[::1], i8[::1])")
+def _found(known: Array, slots: Array, positions: Array) -> Array:
+    """Each position's slot, or -1. Most lie just after the one before, so it searches from there.
+
+    `known` is in order, and ends beyond every position.
+    """
+    found, at = np.empty(len(positions), np.int64), 0
+    for n in range(len(positions)):
+        low, high, step = at, at, 1
+        while known[high] < positions[n]:
+            low, high, step = high + 1, min(high + step, len(known) - 1), 2 * step
+        while low > 0 and known[low - 1] >= positions[n]:
+            low, high, step = max(low - step, 0), low - 1, 2 * step
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if known[middle] < positions[n] else (low, middle)
+        found[n], at = slots[low] if known[low] == positions[n] else -1, low
+    return found
 
 
 def over_fields(rows: Rows) -> Evaluator:

@@ -7,8 +7,8 @@ import numpy as np
 
 from rulesys.acoustics.scales import semitones
 from rulesys.descriptors.evaluator import over_fields
-from rulesys.descriptors.measuring import Values
 from rulesys.descriptors.offsets import OffsetModel, fit_offsets, sums_by
+from rulesys.descriptors.tasks import Values
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array, Series
 from rulesys.examples.table import Rows
@@ -64,6 +64,15 @@ class SpeakerNormalisation:
         """Whether these models were fitted for as many values as there are here."""
         sizes = {n: len(nodes) + bool(self.cue) for n, nodes in self._by_offset(models).items()}
         return sizes == {name: model.centre.size for name, model in models.items()}
+
+    def heard(self, rows: Rows, pool: Array, row: int) -> Array:
+        """Those of the `pool` from which one row's speaker or recording is judged."""
+        ways = {(node.options["to"], node.options["method"]): node for node in self.relatives}
+        if len(ways) != 1:
+            return pool if ways else pool[:0]
+        group = _groups(rows, self.relatives[0])
+        own = pool[group[pool] == group[row]]
+        return _thinned(own, group) if self._by_offset() else own
 
     def _joint(self, nodes: list[Node], measured: Values, rows: Array) -> Array:
         columns = [_scaled(node, measured)[rows] for node in nodes]

@@ -42,7 +42,7 @@ def apply(node: Node, args: list[Any], rows: int) -> Any:
         return looked_up(args[0], node.options["table"])
     if op == "select":
         return args[0][(slice(None), *node.options["key"])]
-    result = BUILTINS[op].function(*(filled(arg, rows) for arg in args), **node.options)
+    result = BUILTINS[op].function(*[filled(arg, rows) for arg in args], **node.options)
     if np.shape(result)[:1] != (rows,):
         raise RulesysError(
             f"{op}() did not give one value a row", node.place, "Correct the function."
@@ -52,11 +52,10 @@ def apply(node: Node, args: list[Any], rows: int) -> Any:
 
 def filled(value: Any, rows: int) -> Any:
     """A constant as an array."""
-    return (
-        value if isinstance(value, Series) or np.ndim(value) else np.full(rows, value, np.float64)
-    )
+    many = isinstance(value, Series) or (isinstance(value, np.ndarray) and value.ndim)
+    return value if many else np.full(rows, value, np.float64)
 
 
 def finite(values: Array) -> Array:
     infinite = np.isinf(values)
-    return np.where(infinite, _MISSING, values) if infinite.any() else values
+    return np.where(infinite, _MISSING, values) if np.count_nonzero(infinite) else values

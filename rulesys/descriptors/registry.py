@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from rulesys.language.graph import Type
 from rulesys.language.signatures import Builtin, Option, Takes
+from rulesys.pools import will_call
 
 F = TypeVar("F", bound=Callable[..., Any])
 BUILTINS: dict[str, Builtin] = {}
@@ -29,6 +30,7 @@ def builtin(
     """
 
     def register(function: F) -> F:
+        will_call(function)
         called = name or function.__name__
         BUILTINS[called] = Builtin(
             called, function, parameters, returns, context, window, revision, reach

@@ -38,7 +38,9 @@ def rounded(value: float) -> float:
 
 
 def offsets_of(lengths: Sequence[int] | Array) -> Array:
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:], dtype=np.int64)
+    return offsets
 
 
 def ranges(starts: Array, lengths: Array) -> Array:
@@ -55,18 +57,20 @@ class Series:
     offsets: Array
     times: Array
 
-    def __post_init__(self) -> None:
+    def checked(self) -> "Series":
+        """For one that was stored."""
         ordered = self.offsets.ndim == 1 and len(self.offsets) and (self.lengths > 0).all()
         whole = self.values.ndim and ordered and self.offsets[-1] == len(self.values)
         require(whole and self.offsets[0] == 0, "the offsets do not match the frames")
         require(self.times.shape == self.values.shape[:1], "the times do not match the frames")
+        return self
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     @property
     def lengths(self) -> Array:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def __getitem__(self, rows: Array) -> "Series":
         lengths = self.lengths[rows]

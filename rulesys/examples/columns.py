@@ -1,6 +1,6 @@
 """A column: one descriptor or field, for every row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -39,6 +39,29 @@ class Column:
         codes: dict[str | None, float] = {None: np.nan}
         codes.update({symbol: code for code, symbol in enumerate(symbols)})
         return Column(np.array([codes[text] for text in texts], np.float32), symbols=symbols)
+
+    @staticmethod
+    def joined(parts: Sequence["Column | int"]) -> "Column":
+        """End to end. A number stands for so many missing values."""
+        columns = [part for part in parts if isinstance(part, Column)]
+        symbols = None
+        if columns[0].symbols is not None:
+            symbols = tuple(sorted({symbol for each in columns for symbol in each.symbols or ()}))
+        place = {symbol: code for code, symbol in enumerate(symbols or ())}
+
+        def values(part: Column | int) -> Array:
+            if isinstance(part, int):
+                return np.full(part, np.nan, np.float32)
+            if part.symbols is None:
+                return part.values
+            return np.array([*map(place.get, part.symbols), np.nan], np.float32)[part.codes()]
+
+        return replace(columns[0], values=np.concatenate(list(map(values, parts))), symbols=symbols)
+
+    def renamed(self, names: Mapping[str, str | None]) -> "Column":
+        """With some symbols changed, or made missing."""
+        new = Column.of_texts([*(names.get(s, s) for s in self.symbols or ()), None])
+        return new.take(self.codes())
 
     def in_order(self, symbols: Sequence[str]) -> "Column":
         """The same symbols, ranked as they are listed."""

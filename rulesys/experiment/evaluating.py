@@ -35,7 +35,7 @@ def evaluate(
             f"this model was learned from {wanted}", data, "Give it the same kind of data."
         )
     try:
-        corpus, settings = read_corpus(settings, selection, profile.fields)
+        corpus, settings = read_corpus(settings, selection, profile.fields, workers=workers)
     except RulesysError as error:
         if not Path(data).is_dir():
             raise

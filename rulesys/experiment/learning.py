@@ -50,7 +50,7 @@ class Outcome:
 
 
 def learn(spec: Spec, workers: Workers) -> Outcome:
-    experiment, evaluation = prepare(spec), spec.evaluation
+    experiment, evaluation = prepare(spec, workers=workers), spec.evaluation
     dataset, targets, plans = experiment.dataset, experiment.targets, experiment.plans
     scorers = _scorers(experiment)
     refuse_unnamed_voices(dataset, targets, workers)

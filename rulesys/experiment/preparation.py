@@ -11,7 +11,7 @@ from rulesys.dataset.reading import read_corpus
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets, labelled_dataset, training_labels
 from rulesys.descriptors.cache import Cache
-from rulesys.descriptors.measuring import Sparing
+from rulesys.descriptors.tasks import Sparing
 from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold
 from rulesys.model.context import check_context
@@ -51,9 +51,9 @@ class Experiment:
         return FoldData(measured, training_labels(self.dataset, self.targets, Fold(rows, rows[:0])))
 
 
-def prepare(spec: Spec, copies: bool = False) -> Experiment:
+def prepare(spec: Spec, copies: bool = False, workers: Workers | None = None) -> Experiment:
     """With `copies`, recordings that repeat others are kept."""
-    return prepare_corpus(spec, *read_corpus(spec.data, spec.examples, copies=copies))
+    return prepare_corpus(spec, *read_corpus(spec.data, spec.examples, None, copies, workers))
 
 
 def prepare_corpus(

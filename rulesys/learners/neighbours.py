@@ -101,7 +101,7 @@ class References(Model):
     @classmethod
     def from_record(cls, stored: Document) -> Self:
         record = ReferencesRecord.model_validate(stored)
-        spans = record.spans.into(Series) if record.spans else None
+        spans = record.spans.into(Series).checked() if record.spans else None
         origins = tuple(origin.into(Origin) for origin in record.origins)
         axes = tuple(axis.into(Axis) for axis in record.axes)
         return cls(record.frames, spans, record.classes, origins, axes)

@@ -1,14 +1,15 @@
 """The classifier: the one path from measured values to classes, for a fold or a saved model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from rulesys.dataset.rows import Dataset
-from rulesys.descriptors.measuring import Task, batches, tasks_for
 from rulesys.descriptors.normalisation import Offsets
+from rulesys.descriptors.tasks import Task, batches, tasks_for
+from rulesys.descriptors.wholes import with_wholes
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 from rulesys.examples.rules import Rule, RuleSystem
@@ -21,6 +22,9 @@ from rulesys.learners.protocol import Model
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements, column_of
 from rulesys.workers import Workers
+
+# Frames further off than this no longer change what is decoded or smoothed.
+CONTEXT_MS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,18 +141,6 @@ class Classifier:
     def pieces(self, measured: Measurements, rows: Array) -> Iterator[Frames]:
         return (self.frames(measured, rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
 
-    def all_pieces(self, dataset: Dataset, workers: Workers) -> Iterator[Frames]:
-        """Every row, measured no sooner than it has to be."""
-        if self.plan.normalisation.relatives:
-            measured = Measurements.of(self.inputs(), dataset, workers)
-            yield from self.pieces(measured, np.arange(len(dataset.rows)))
-            return
-        for task in self._tasks(dataset):
-            yield from (self.frames(*each) for each in _batches(self, dataset.rows, task))
-
-    def _tasks(self, dataset: Dataset) -> list[Task]:
-        return tasks_for(self.inputs(), dataset.corpus.recordings, dataset.rows, dataset.data.rate)
-
     def choose(self, scores: Array, rows: Rows) -> Array:
         fitted = self.fitted
         if fitted.smoother and rows.recording is not None:
@@ -170,6 +162,18 @@ class Classifier:
         kept = np.searchsorted(rows, wanted)
         return scores[kept], chosen[kept]
 
+    def around(self, dataset: Dataset, row: int) -> tuple[Dataset, int]:
+        """Only the rows on which one row's class depends, and its place among them."""
+        rows, pool = dataset.rows, np.flatnonzero(dataset.pooled)
+        near, pooled = np.arange(len(rows)) == row, np.zeros(len(rows), bool)
+        if (self.fitted.smoother or self.fitted.decoder) and rows.time is not None:
+            assert rows.recording is not None
+            near = np.abs(rows.time - rows.time[row]) <= 4 * CONTEXT_MS
+            near &= rows.recording == rows.recording[row]
+        pooled[self.plan.normalisation.heard(rows, pool, row)] = True
+        kept = near | pooled
+        return replace(dataset, pooled=pooled).only(kept), int(kept[:row].sum())
+
     def label_all(self, dataset: Dataset, workers: Workers) -> tuple[Array, Array]:
         """Measure and label every row. Values that can be are dropped once scored."""
         rows, recordings = dataset.rows, dataset.corpus.recordings
@@ -177,7 +181,9 @@ class Classifier:
             return self.label(
                 Measurements.of(self.inputs(), dataset, workers), np.arange(len(rows))
             )
-        tasks = self._tasks(dataset)
+        nodes, overlap = self.inputs(), CONTEXT_MS if self.fitted.decoder else 0
+        tasks = tasks_for(nodes, recordings, rows, dataset.data.rate, overlap)
+        tasks = with_wholes(nodes, tasks, workers)
         scores = np.concatenate(
             list(workers.map(_scores_of_task, (self, rows), tasks, "Labelling"))
         )
@@ -188,7 +194,7 @@ def _scores_of_task(shared: tuple[Classifier, Rows], task: Task) -> Array:
     classifier, rows = shared
     parts = _batches(classifier, rows, task)
     if decoder := classifier.fitted.decoder:
-        return decoder.scores(classifier.frames(*each) for each in parts)
+        return decoder.scores(classifier.frames(*each) for each in parts)[task.own]
     return np.concatenate([classifier.scores(*each) for each in parts])
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from rulesys.dataset.rows import Dataset
 from rulesys.descriptors.cache import Cache
-from rulesys.descriptors.measuring import Sparing, Values, measure
+from rulesys.descriptors.measuring import measure
 from rulesys.descriptors.normalisation import Offsets
+from rulesys.descriptors.tasks import Sparing, Values
 from rulesys.examples.arrays import Array, Measured, Series
 from rulesys.examples.columns import Column
 from rulesys.examples.table import Rows

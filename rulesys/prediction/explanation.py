@@ -140,14 +140,14 @@ def row_at(bound: BoundModel, path: Path, at: float | None, row: int | None) -> 
 def explain_row(
     bound: BoundModel, row: int, workers: Workers, against: str | None = None
 ) -> Explanation:
-    trained, dataset, names = bound.trained, bound.dataset, bound.trained.classes
-    if decoded := decoded_frame(bound, row, workers):
-        own, final = decoded.frame.scores, decoded.scores
-        (chosen,) = bound.classifier.choose(final, dataset.rows.take(np.array([row])))
-    else:
-        all_scores, all_chosen = bound.classifier.label_all(dataset, workers)
-        own = final = all_scores[row : row + 1]
-        chosen = all_chosen[row]
+    trained, classifier, names = bound.trained, bound.classifier, bound.trained.classes
+    # Whole families of descriptors are shown in strips.
+    view = {n: d for n, d in classifier.plan.testing.items() if n in classifier.view or "[" in n}
+    dataset, row = classifier.around(bound.dataset, row)
+    measured, only = Measurements.of(classifier.inputs(view), dataset, workers), np.array([row])
+    final, (chosen,) = classifier.label(measured, only)
+    decoded = decoded_frame(classifier, measured, row)
+    own = decoded.frame.scores if decoded else final
     scores = dict(zip(names, own[0].tolist(), strict=True))
     chances = dict(zip(names, softmax(final[0]).tolist(), strict=True))
     decision = names[chosen] if chosen >= 0 else None
@@ -157,7 +157,8 @@ def explain_row(
     if decoded and winner != names[final.argmax()]:
         cause = "decoding"
     rivals = _rivals(scores, winner, against or decision)
-    singles = _voters(bound, row, workers)
+    voters, _ = classifier.voters(measured, only, view)
+    singles = [voters.take(slice(at, at + 1)) for at in range(len(voters))]
     middle = singles[len(singles) // 2]
     miss = nearest_miss(trained.fitted.conditional_rules, rivals, middle, winner)
     label = dataset.rows.field("label").texts()[row] if trained.profile.reads_audio else None
@@ -185,17 +186,6 @@ def explain_row(
         decoding=decoded.sources(names) if decoded else None,
         decoded_pair=_decoded_pair(chances, decision, against, winner) if decoded else None,
     )
-
-
-def _voters(bound: BoundModel, row: int, workers: Workers) -> list[Examples]:
-    """The row, or each of its frames that votes, with whole families for their strips."""
-    classifier, dataset = bound.classifier, bound.dataset
-    view = {n: d for n, d in classifier.plan.testing.items() if n in classifier.view or "[" in n}
-    if not classifier.plan.normalisation.relatives:
-        dataset, row = dataset.only(np.array([row])), 0
-    measured = Measurements.of(classifier.inputs(view), dataset, workers)
-    voters, _ = classifier.voters(measured, np.array([row]), view)
-    return [voters.take(slice(at, at + 1)) for at in range(len(voters))]
 
 
 def _rivals(scores: dict[str, float], winner: str, wanted: str | None) -> list[str]:

@@ -10,8 +10,8 @@ from rulesys.learners.hidden.chain import STATES
 from rulesys.learners.hidden.decoder import Decoded, Decoder
 from rulesys.learners.hidden.labels import NO_CLASS, HiddenLabels
 from rulesys.learners.protocol import Model
-from rulesys.model.trained import BoundModel
-from rulesys.workers import Workers
+from rulesys.model.classifier import Classifier
+from rulesys.model.values import Measurements
 
 _MOST = 3
 SOURCES = ("prior", "learner", "states", "before", "after")
@@ -77,10 +77,10 @@ class DecodedFrame:
         }
 
 
-def decoded_frame(bound: BoundModel, row: int, workers: Workers) -> DecodedFrame | None:
-    """None without a decoder. The recording is read only as far as this frame needs."""
-    if decoder := bound.trained.fitted.decoder:
-        for block in decoder.blocks(bound.classifier.all_pieces(bound.dataset, workers)):
+def decoded_frame(classifier: Classifier, measured: Measurements, row: int) -> DecodedFrame | None:
+    """None without a decoder."""
+    if decoder := classifier.fitted.decoder:
+        for block in decoder.blocks(classifier.pieces(measured, np.arange(len(measured.rows)))):
             if row < len(block.scores):
                 return DecodedFrame(decoder, block[row : row + 1])
             row -= len(block.scores)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rulesys.corpus import phones
+from rulesys.corpus.annotations.choice import UnclearTier
 from rulesys.corpus.classes import classify
-from rulesys.corpus.paths import find_audio, is_audio
+from rulesys.corpus.paths import is_audio
 from rulesys.corpus.reader import File, read_recordings
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import ClassMap, Data, Labels
@@ -20,11 +21,12 @@ from rulesys.dataset.targets import labelled_dataset
 from rulesys.errors import RulesysError, listing, suggest
 from rulesys.language.printer import quoted
 from rulesys.scaffold.fields import Question
-from rulesys.scaffold.layout import Layout, guess_layout
+from rulesys.scaffold.layout import Layout, guess_layout, name_tiers
 from rulesys.spec.loader import UNANSWERED, Overrides, other_data
 from rulesys.spec.settings import Selection
 from rulesys.spec.shipped import class_map
 from rulesys.spec.validation import adapter
+from rulesys.workers import Workers, open_workers
 
 TASKS = ("vowels", "phones", "frames")
 FEWEST = 8
@@ -133,8 +135,15 @@ def _for_table(path: Path, written: str, wanted: str | None, overrides: Override
 
 
 def _for_recordings(root: Path, written: str, task: str | None, target: str | None) -> Draft:
-    found = guess_layout(root, target)
-    corpus = _read(root, found)
+    with open_workers() as workers:
+        found = guess_layout(root, target, workers)
+        corpus = _read(root, found, workers)
+        # The guess is from a sample, and one file in a thousand may name its tier otherwise.
+        if found.tiers and (
+            odd := [e.tiers for e in corpus.bad_files if isinstance(e, UnclearTier)]
+        ):
+            name_tiers(found, odd)
+            corpus = _read(root, found, workers)
     counts = Counter(label for label in corpus.fields["label"].texts() if label)
     alphabet, labels = phones.alphabet(counts), found.data.labels
     if alphabet == "arpabet" and labels and any(map(phones.stress, counts)):
@@ -172,15 +181,15 @@ def _for_recordings(root: Path, written: str, task: str | None, target: str | No
     return Draft("\n".join(lines) + "\n", guesses, found.questions)
 
 
-def _read(root: Path, found: Layout) -> Corpus:
+def _read(root: Path, found: Layout, workers: Workers) -> Corpus:
     """As `learn` will read it, but past bad files and open questions."""
     speaker = None if found.data.speaker == UNANSWERED else found.data.speaker
     speakers = None if found.questions else found.data.speakers
     data = replace(found.data, skip_bad_files=True, speaker=speaker, speakers=speakers)
-    sounds = find_audio(root, None).items()
+    sounds = found.sounds.items()
     files = [File(name, path, root, samples=found.audios.get(name)) for name, path in sounds]
     return read_recordings(
-        data, files, frames=False, labelled=data.target != UNANSWERED, copies=False
+        data, files, frames=False, labelled=data.target != UNANSWERED, copies=False, workers=workers
     )
 
 

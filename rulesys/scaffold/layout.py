@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from rulesys.corpus.tabular import speaker_column, usual_column
 from rulesys.errors import RulesysError, listing, raise_all
 from rulesys.scaffold.fields import Question, path_fields
 from rulesys.scaffold.tiers import best_tier, is_aligned, tier_names
+from rulesys.workers import Workers
 
 # The recordings on which a layout of annotations is tried.
 _SAMPLE = 300
@@ -37,27 +39,33 @@ _COLUMNS = {
 class Layout:
     """The settings guessed, a sentence for each guess, and what only the user can say.
 
-    `audios` are the recordings that could be read. `one_class_each` says that a recording has one
-    label throughout, and `class_in_path` that only its path gives that label.
+    `audios` are the `sounds` that could be read. `one_class_each` says that a recording has one
+    label throughout, and `class_in_path` that only its path gives that label. `tiers` are those of
+    the annotations that were looked at.
     """
 
     data: Data
+    sounds: dict[str, Path]
     audios: dict[str, audio.Audio] = field(default_factory=dict)
     guesses: dict[str, str] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     speakers_known: bool = False
     one_class_each: bool = True
     class_in_path: bool = False
+    tiers: list[list[Tier]] = field(default_factory=list)
 
 
-def guess_layout(root: Path, target: str | None = None) -> Layout:
-    sounds = paths.find_audio(root, None)
-    others = [path for path in paths.files_under(root) if not paths.is_audio(path)]
-    found = Layout(Data(root=str(root)))
-    _inspect(found, sounds)
+def guess_layout(root: Path, target: str | None, workers: Workers) -> Layout:
+    files = paths.files_under(root)
+    sounds, others = (
+        paths.find_audio(root, None, files),
+        [f for f in files if not paths.is_audio(f)],
+    )
+    found = Layout(Data(root=str(root)), sounds)
+    _inspect(found, workers)
     refusals: list[RulesysError] = []
     if not (
-        _kaldi(found, root)
+        _kaldi(found, root, others)
         or _annotations(found, root, sounds, others, refusals)
         or _label_table(found, root, sounds, others)
     ):
@@ -70,18 +78,26 @@ def guess_layout(root: Path, target: str | None = None) -> Layout:
     return found
 
 
-def _inspect(found: Layout, sounds: dict[str, Path]) -> None:
-    """A file that cannot be read is reported later, with the others."""
-    for name, path in sounds.items():
+def _inspect(found: Layout, workers: Workers) -> None:
+    for audios, differ in workers.in_batches(_inspected, list(found.sounds.items()), "Reading"):
+        found.audios |= audios
+        if differ:
+            found.data = replace(found.data, channel="mix")
+            found.guesses["channel"] = (
+                "the channels differ; if they are two speakers, choose 1 or 2"
+            )
+
+
+def _inspected(sounds: Sequence[tuple[str, Path]]) -> tuple[dict[str, audio.Audio], bool]:
+    """And whether any has channels that differ. A bad file is reported later, with the others."""
+    audios, channel = {}, None
+    for name, path in sounds:
         with suppress(RulesysError):
             try:
-                found.audios[name] = audio.inspect(path, found.data.channel)
+                audios[name] = audio.inspect(path, channel)
             except audio.ChannelsDiffer:
-                found.data = replace(found.data, channel="mix")
-                found.guesses["channel"] = (
-                    "the channels differ; if they are two speakers, choose 1 or 2"
-                )
-                found.audios[name] = audio.inspect(path, "mix")
+                audios[name] = audio.inspect(path, channel := "mix")
+    return audios, channel is not None
 
 
 def _fields(found: Layout, root: Path, target: str | None) -> None:
@@ -113,8 +129,8 @@ def _fields(found: Layout, root: Path, target: str | None) -> None:
         found.guesses["fields"] = f"each recording is labelled by {fields.classes_from}"
 
 
-def _kaldi(found: Layout, root: Path) -> bool:
-    if labels := paths.kaldi_labels(root):
+def _kaldi(found: Layout, root: Path, others: list[Path]) -> bool:
+    if labels := paths.kaldi_labels(root, others):
         found.data, found.speakers_known = replace(found.data, labels=labels), bool(labels.tier)
         found.guesses["labels"] = "labels: a Kaldi data folder"
         found.guesses |= {"speaker": "speakers: from utt2spk"} if labels.tier else {}
@@ -168,12 +184,12 @@ def _annotations(
             read = _tiers_of(pairs, refusals)
             if len(read) < len(pairs) / 2 or (fallback and len(pairs) < len(sample) / 2):
                 continue
-            fallback = fallback or (labels, pairs)
+            fallback = fallback or (labels, read, pairs[0][1].suffix)
             if sum(is_aligned(best_tier(tiers)) for tiers in read) >= len(read) / 2:
-                _take_annotations(found, root, sounds, labels, pairs[0][1].suffix)
+                _take_annotations(found, labels, read, pairs[0][1].suffix)
                 return True
     if fallback:
-        _take_annotations(found, root, sounds, fallback[0], fallback[1][0][1].suffix)
+        _take_annotations(found, *fallback)
     return fallback is not None
 
 
@@ -219,20 +235,23 @@ def _layouts(
     return [(labels, layouts[labels]) for labels in sorted(layouts, key=rank)]
 
 
-def _take_annotations(
-    found: Layout, root: Path, sounds: dict[str, Path], labels: Labels, suffix: str
-) -> None:
-    """Every annotation is read: one in a thousand may name its tier otherwise."""
-    finder = paths.Finder(labels)
-    beside = ((sound, finder.annotation(sound, root, {})) for sound in sounds.values())
-    files = _tiers_of([(sound, path) for sound, path in beside if path], [])
-    names = tier_names(files)
-    found.data = replace(found.data, labels=replace(labels, tier=names))
-    seen = dict.fromkeys(tier.name for tiers in files for tier in tiers)
-    found.guesses["labels"] = f"labels: {suffix} files with the tiers {listing(seen, 6)}"
+def _take_annotations(found: Layout, labels: Labels, files: list[list[Tier]], suffix: str) -> None:
+    found.data = replace(found.data, labels=labels)
+    found.guesses["labels"] = f"labels: {suffix} files"
     said = [{each.label for each in best_tier(tiers).intervals} for tiers in files]
     spoken = phones.spoken(set().union(*said))
     found.one_class_each = all(len(own & spoken) < 2 for own in said)
+    name_tiers(found, files)
+
+
+def name_tiers(found: Layout, files: list[list[Tier]]) -> None:
+    """Choose the alternatives that find these files' tiers, and those of the files seen before."""
+    found.tiers += files
+    names = tier_names(found.tiers)
+    found.data = replace(found.data, labels=replace(found.data.labels or Labels(), tier=names))
+    seen = dict.fromkeys(tier.name for tiers in found.tiers for tier in tiers)
+    kind, _, _ = found.guesses["labels"].partition(" with")
+    found.guesses["labels"] = f"{kind} with the tiers {listing(seen, 6)}"
     if any("{speaker}" in name for name in names):
         found.speakers_known, found.guesses["speaker"] = True, "speakers: one a tier"
 

@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from rulesys.corpus import reader
-from rulesys.corpus.paths import find_audio, kaldi_labels
+from rulesys.corpus.paths import files_under, find_audio, kaldi_labels
 from rulesys.corpus.settings import Data, Labels, Variants
 from rulesys.errors import RulesysError
 from rulesys.spec.loader import load_spec, other_data
@@ -132,7 +132,7 @@ def kaldi(tmp_path):
 
 
 def test_a_kaldi_data_folder(kaldi):
-    corpus = read(kaldi, Data(labels=kaldi_labels(kaldi)))
+    corpus = read(kaldi, Data(labels=kaldi_labels(kaldi, files_under(kaldi))))
     columns = (column(corpus, name) for name in ("recording", "speaker", "label", "start", "end"))
     assert list(zip(*columns, strict=True)) == [
         ("tape one.wav", "al", "yes", 100, 400),
@@ -142,7 +142,7 @@ def test_a_kaldi_data_folder(kaldi):
 
 
 def test_an_incomplete_kaldi_folder_says_what_it_lacks(kaldi):
-    data = Data(labels=kaldi_labels(kaldi))
+    data = Data(labels=kaldi_labels(kaldi, files_under(kaldi)))
     (kaldi / "train/utt2spk").write_text("u1 al\nu3 al\n")
     with pytest.raises(RulesysError, match='segments:2: `utt2spk` has no line for "u2"'):
         read(kaldi, data)
@@ -150,7 +150,7 @@ def test_an_incomplete_kaldi_folder_says_what_it_lacks(kaldi):
     with pytest.raises(RulesysError, match="no `segments`"):
         read(kaldi, data)
     (kaldi / "train/wav.scp").unlink()
-    assert kaldi_labels(kaldi) is None
+    assert kaldi_labels(kaldi, files_under(kaldi)) is None
 
 
 def test_a_stray_word_in_a_short_speakers_table(tmp_path):

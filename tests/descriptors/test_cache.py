@@ -13,7 +13,7 @@ from descriptors.studio import RATE, measured, rows_of, tone
 
 from rulesys.corpus.audio import inspect
 from rulesys.descriptors import cache as caching
-from rulesys.descriptors import measuring
+from rulesys.descriptors import tasks
 from rulesys.descriptors.cache import Cache
 from rulesys.descriptors.registry import BUILTINS, builtin
 from rulesys.errors import RulesysError
@@ -38,13 +38,13 @@ def wav(tmp_path):
 @pytest.fixture
 def computed(monkeypatch):
     """The outermost function of each descriptor that was measured, and not read from the cache."""
-    seen, batches = [], measuring.batches
+    seen, batches = [], tasks.batches
 
-    def watched(nodes, task):
+    def watched(nodes, task, reader):
         seen.extend(nodes[at].op for at in task.wanted)
-        return batches(nodes, task)
+        return batches(nodes, task, reader)
 
-    monkeypatch.setattr(measuring, "batches", watched)
+    monkeypatch.setattr(tasks, "batches", watched)
     return seen
 
 
@@ -74,9 +74,9 @@ def test_changed_audio_of_the_same_size_and_date_is_measured_again(wav):
 
 
 def test_audio_that_changes_during_a_run_is_not_kept(wav, monkeypatch):
-    original, batches = wav.read_bytes(), measuring.batches
+    original, batches = wav.read_bytes(), tasks.batches
     with monkeypatch.context() as patch:
-        patch.setattr(measuring, "batches", lambda *given: record(wav, 0.2) and batches(*given))
+        patch.setattr(tasks, "batches", lambda *given: record(wav, 0.2) and batches(*given))
         run(POWER, wav)
     wav.write_bytes(original)
     assert run(POWER, wav)["a"] == pytest.approx(0.125)

@@ -12,7 +12,7 @@ from descriptors.studio import RATE, SCOPE, audio_of, checked, measured, rows_of
 import rulesys
 from rulesys.corpus.audio import inspect
 from rulesys.corpus.synthetic import utterance
-from rulesys.descriptors import buffer, measuring, tracks
+from rulesys.descriptors import tasks
 from rulesys.descriptors.contours import between_frames
 from rulesys.errors import RulesysError
 from rulesys.language.graph import NUMBER
@@ -50,14 +50,13 @@ def test_blocks_change_nothing(rate, monkeypatch):
     audio = audio_of(np.concatenate([speech(4), held, speech(3, seed=1)]), rate)
     rows = rows_of(moments(audio))
     whole = measured(TEXT, [audio], rows)
-    monkeypatch.setattr(tracks, "CONTOUR_SECONDS", 3)
-    monkeypatch.setattr(buffer, "CHUNK_SECONDS", 2)
-    monkeypatch.setattr(measuring, "CHUNK_SECONDS", 2)
+    monkeypatch.setattr(tasks, "SLACK_SECONDS", 1)
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 2)
     assert_same(measured(TEXT, [audio], rows), whole)
 
 
 def test_the_rows_that_are_asked_for_change_nothing(monkeypatch):
-    monkeypatch.setattr(tracks, "CONTOUR_SECONDS", 2)
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 2)
     audio = audio_of(speech(3))
     every = moments(audio)
     whole = measured(TEXT, [audio], rows_of(every))
@@ -76,8 +75,7 @@ def test_other_files_change_nothing():
 
 
 def test_a_longer_recording_needs_no_more_memory(tmp_path, monkeypatch):
-    for module, name in ((buffer, "CHUNK"), (measuring, "CHUNK"), (tracks, "CONTOUR")):
-        monkeypatch.setattr(module, f"{name}_SECONDS", 20)
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 20)
 
     def peak(sentences):
         soundfile.write(tmp_path / "long.wav", np.tile(speech(1), sentences), RATE)

@@ -7,9 +7,10 @@ from descriptors.studio import RATE, audio_of, checked, measured, noise, rows_of
 
 from rulesys.corpus.audio import inspect
 from rulesys.corpus.segments import Recording
-from rulesys.descriptors import buffer, measuring
+from rulesys.descriptors import buffer, tasks
 from rulesys.descriptors.cache import Cache
-from rulesys.descriptors.measuring import Sparing, measure
+from rulesys.descriptors.measuring import measure
+from rulesys.descriptors.tasks import Sparing
 from rulesys.workers import Workers
 
 TEXT = """
@@ -39,12 +40,13 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize("rate", [RATE, 44_100, 11_025])
 @pytest.mark.parametrize("length", [5.004, 4.6])
-def test_a_recording_of_several_reels_measures_as_in_one_piece(rate, length, tmp_path, monkeypatch):
+def test_a_recording_of_several_pieces_measures_as_in_one_piece(
+    rate, length, tmp_path, monkeypatch
+):
     soundfile.write(tmp_path / "long.wav", sound(length, 0, rate), rate)
     audios, rows = [inspect(tmp_path / "long.wav")], rows_of(segments(length))
     whole = measured(TEXT, audios, rows)
-    monkeypatch.setattr(buffer, "CHUNK_SECONDS", 1)
-    monkeypatch.setattr(measuring, "CHUNK_SECONDS", 1)
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 1)
     assert_same(measured(TEXT, audios, rows), whole)
 
 
@@ -68,13 +70,13 @@ def test_batches_and_other_descriptors_change_nothing(monkeypatch):
     expected = measured(TEXT, AUDIOS, ROWS)
     for line in TEXT.strip().splitlines():
         assert_same(expected, measured(line, AUDIOS, ROWS))
-    monkeypatch.setattr(measuring, "BATCH_ROWS", 3)
+    monkeypatch.setattr(tasks, "BATCH_ROWS", 12)
     monkeypatch.setattr(buffer, "BLOCK_SAMPLES", 1)
     assert_same(measured(TEXT, AUDIOS, ROWS), expected)
 
 
 def test_jobs_change_no_bit(monkeypatch):
-    monkeypatch.setattr(measuring, "CHUNK_SECONDS", 1)
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 1)
     np.testing.assert_equal(measured(TEXT, AUDIOS, ROWS, jobs=3), measured(TEXT, AUDIOS, ROWS))
 
 

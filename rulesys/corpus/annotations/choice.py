@@ -13,6 +13,12 @@ PHONE_TIERS = ("phones", "phone", "phonemes", "phoneme", "phonetic", "segments",
 ROUNDING = 0.00101
 
 
+class UnclearTier(RulesysError):
+    """None of a file's `tiers` is the one that was asked for, or several are."""
+
+    tiers: list[Tier]
+
+
 @dataclass(frozen=True)
 class SpeakerTiers:
     """One speaker's labels in one recording; `others` are further tiers, by field name."""
@@ -24,14 +30,12 @@ class SpeakerTiers:
 
 def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[SpeakerTiers]:
     """The first alternative that the file has: a name, a number, or a name with {speaker}."""
-    found = f"It has: {listing(f'{at} ({tier.name})' for at, tier in enumerate(tiers, 1))}."
-    remedy = f"{found} Set data.labels.tier to a name or a number."
     for name in wanted or (("1",) if len(tiers) == 1 else PHONE_TIERS):
         pattern = re.escape(name).replace(re.escape("{speaker}"), "(.+?)")
         matches = [(t, m) for t in tiers if (m := re.fullmatch(pattern, t.name, re.IGNORECASE))]
         speakers = [match[1] if match.groups() else None for _, match in matches]
         if len(set(speakers)) < len(speakers):
-            raise RulesysError(f'several tiers are named "{name}"', path, remedy)
+            raise _unclear(f'several tiers are named "{name}"', tiers, path)
         if matches:
             return [
                 _with_others(tier, tiers, who, path)
@@ -42,7 +46,14 @@ def choose(tiers: list[Tier], wanted: Sequence[str], path: Path) -> list[Speaker
     message = (
         f"there is no tier {' or '.join(wanted)}" if wanted else "which tier holds the labels?"
     )
-    raise RulesysError(message, path, remedy)
+    raise _unclear(message, tiers, path)
+
+
+def _unclear(message: str, tiers: list[Tier], path: Path) -> UnclearTier:
+    found = f"It has: {listing(f'{at} ({tier.name})' for at, tier in enumerate(tiers, 1))}."
+    error = UnclearTier(message, path, f"{found} Set data.labels.tier to a name or a number.")
+    error.tiers = tiers
+    return error
 
 
 def _with_others(tier: Tier, tiers: list[Tier], speaker: str | None, path: Path) -> SpeakerTiers:

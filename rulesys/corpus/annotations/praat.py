@@ -1,5 +1,6 @@
 """The text files that Praat saves its objects in, long or short."""
 
+import math
 import re
 from pathlib import Path
 
@@ -7,10 +8,10 @@ from rulesys.corpus.annotations import trigraphs
 from rulesys.errors import Place, RulesysError
 
 # As for Praat, only quoted strings and free-standing numbers count; the rest is commentary.
-_TOKEN = re.compile(
-    r'"([^"]*(?:""[^"]*)*)"|![^\n]*|\[[^\]\n"]{0,20}\]'
-    r"|(?<![^\s=])([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)(?![^\s!])"
-)
+_COMMENTARY = r'(?:[^-+.0-9"!\[]++|![^\n]*+|\[[^\]\n"]{0,20}\])*+'
+_STRING = r'"([^"]*(?:""[^"]*)*)"'
+_NUMBER = r"(?<![^\s=])([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)(?![^\s!])"
+_TOKEN = re.compile(rf"{_COMMENTARY}(?:{_STRING}|{_NUMBER}|.|$)")
 
 
 class Tokens:
@@ -19,7 +20,14 @@ class Tokens:
     def __init__(self, path: Path, source: str, object_class: str) -> None:
         self.path, self.source, self.object_class = path, source, object_class
         self.left = [match for match in _TOKEN.finditer(source) if match.lastindex][::-1]
-        self.position, self.line = 0, 1
+        self._position, self._counted, self._line = 0, 0, 1
+
+    @property
+    def line(self) -> int:
+        """That of the last token."""
+        self._line += self.source.count("\n", self._counted, self._position)
+        self._counted = self._position
+        return self._line
 
     def fault(self, message: str) -> RulesysError:
         remedy = "Open it in Praat and save it as a text file."
@@ -29,10 +37,10 @@ class Tokens:
         if not self.left:
             raise self.fault(f"the {self.object_class} is cut off: {wanted} should follow")
         match = self.left.pop()
-        self.line += self.source.count("\n", self.position, match.start())
-        self.position = match.start()
-        if match.lastindex != group:
-            raise self.fault(f"expected {wanted} in this {self.object_class}, not {match[0][:30]}")
+        self._position = match.start(found := match.lastindex or 0)
+        if found != group:
+            shown = f'"{match[1]}"' if found == 1 else match[2]
+            raise self.fault(f"expected {wanted} in this {self.object_class}, not {shown[:30]}")
         return match[group]
 
     def text(self) -> str:
@@ -40,7 +48,8 @@ class Tokens:
         return trigraphs.decoded(text)
 
     def number(self) -> float:
-        return max(-1e15, min(float(self._next(2, "a number")), 1e15))
+        number = float(self._next(2, "a number"))
+        return number if abs(number) < 1e15 else math.copysign(1e15, number)
 
     def end(self) -> None:
         if self.left:

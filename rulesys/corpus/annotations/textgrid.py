@@ -11,7 +11,7 @@ from rulesys.corpus.annotations import trigraphs
 from rulesys.corpus.annotations.praat import Tokens
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.errors import RulesysError
-from rulesys.files import head_of, read_bytes, read_text
+from rulesys.files import head_of, read_text
 
 
 class _Draft(NamedTuple):
@@ -52,7 +52,7 @@ def is_textgrid(path: Path) -> bool:
 
 
 def _as_written(path: Path) -> tuple[tuple[float, float], list[_Draft]]:
-    if read_bytes(path).startswith(b"ooBinaryFile"):
+    if head_of(path, 12) == b"ooBinaryFile":
         raise RulesysError("this TextGrid is binary", path, "Save it from Praat as a text file.")
     tokens = _Tokens(path, read_text(path), "TextGrid")
     kind = tokens.text() if tokens.left else ""

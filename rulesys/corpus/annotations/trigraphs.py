@@ -33,7 +33,7 @@ _TRIGRAPH = re.compile(rf"\\({'|'.join(map(re.escape, SYMBOLS))})")
 
 def decoded(text: str) -> str:
     """A backslash that opens no trigraph stays, as in X-SAMPA's `r\\`."""
-    return _TRIGRAPH.sub(lambda trigraph: SYMBOLS[trigraph[1]], text)
+    return _TRIGRAPH.sub(lambda trigraph: SYMBOLS[trigraph[1]], text) if "\\" in text else text
 
 
 def escaped(text: str) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from rulesys.acoustics import spectra
 from rulesys.descriptors.builtins.signals import DECIBELS, HERTZ
 from rulesys.descriptors.registry import builtin
@@ -70,7 +68,7 @@ def level(near: Array, within: Array, of: Array, *, rate: int) -> Array:
     of=SPECTRUM,
 )
 def moments(of: Array, *, range: Band, rate: int) -> Array:
-    return spectra.moments(of, rate, *range).astype(np.float32)
+    return spectra.moments(of, rate, *range)
 
 
 def _cepstra(given: dict[str, Any]) -> Type:

@@ -20,6 +20,8 @@ from rulesys.language.signatures import Option, Takes
 VALUES = Takes("series series:truth number vector signal", many=True)
 SPAN = Takes("series")
 SUM, MEAN, DEVIATION, LEAST, GREATEST = range(5)
+# The bits of a float32. Without its sign, they run in the order of its size.
+_INFINITY, _NO_VALUE = 0x7F800000, 0x7FFFFFFF
 
 
 @kernel("f4[::1](f4[::1], i8[::1], i8)")
@@ -46,29 +48,39 @@ def _moments(values: Array, offsets: Array, wanted: int) -> Array:
     return out
 
 
-@kernel("f4[::1](f4[::1], i8[::1], f8)")
 def _quantiles(values: Array, offsets: Array, share: float) -> Array:
-    out = np.empty(len(offsets) - 1, np.float32)
-    ordered = np.empty(len(values), np.float32)
-    for row in range(len(out)):
-        count = 0
+    """All rows are sorted in one call, which has vector instructions that a loop's sort lacks."""
+    keys = _sort_keys(values.view(np.int32), offsets)
+    keys.sort()
+    return _ranked(keys, offsets, share)
+
+
+@kernel("i8[::1](i4[::1], i8[::1])")
+def _sort_keys(bits: Array, offsets: Array) -> Array:
+    """Whole numbers that sort by row, then by value, with the missing values last."""
+    keys = np.empty(len(bits), np.int64)
+    for row in range(len(offsets) - 1):
         for n in range(offsets[row], offsets[row + 1]):
-            ordered[count] = values[n]
-            count += values[n] == values[n]
-        # Shell's sort: quick on the few frames of a span, and quick to compile.
-        gap = count
-        while gap > 1:
-            gap = max(1, gap * 5 // 11) | 1 if gap > 8 else 1
-            for n in range(gap, count):
-                value, at = ordered[n], n
-                while at >= gap and ordered[at - gap] > value:
-                    ordered[at] = ordered[at - gap]
-                    at -= gap
-                ordered[at] = value
-        rank = share * max(0, count - 1)
-        low = int(rank)
-        high = min(low + 1, max(0, count - 1))
-        out[row] = ordered[low] + (rank - low) * (ordered[high] - ordered[low]) if count else np.nan
+            size = bits[n] & _NO_VALUE
+            rank = _NO_VALUE if size > _INFINITY else (size if bits[n] >= 0 else -size)
+            keys[n] = (row << 32) + rank
+    return keys
+
+
+@kernel("f4[::1](i8[::1], i8[::1], f8)")
+def _ranked(keys: Array, offsets: Array, share: float) -> Array:
+    out, bits = np.full(len(offsets) - 1, np.nan, np.float32), np.empty(2, np.int32)
+    pair = bits.view(np.float32)
+    for row in range(len(out)):
+        first, last = offsets[row], offsets[row + 1] - 1
+        while last >= first and keys[last] - (row << 32) == _NO_VALUE:
+            last -= 1
+        if last >= first:
+            place = share * (last - first)
+            for side in range(2):
+                rank = keys[min(first + int(place) + side, last)] - (row << 32)
+                bits[side] = rank if rank >= 0 else -rank - (1 << 31)
+            out[row] = pair[0] + (place - int(place)) * (pair[1] - pair[0])
     return out
 
 

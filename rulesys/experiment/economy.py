@@ -1,7 +1,7 @@
 """How few rules would do, and which rules the folds agree on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,14 +33,8 @@ def with_fewer_rules(data: FoldData, classifier: Classifier, test: Array) -> dic
     if len(fitted.models) > 1 or not fitted.rules:
         return {}
     smaller = fitted.models[0].reduced(data.training_set(plan, plan.training[0]), SIZES)
-    classifiers = {
-        size: replace(classifier, fitted=replace(fitted, models=(model,)))
-        for size, model in smaller.items()
-    }
-    return {
-        size: each.label(data.measured, test)[1].astype(np.int16)
-        for size, each in classifiers.items()
-    }
+    labelled = classifier.label_by_each(data.measured, test, [(m,) for m in smaller.values()])
+    return {size: own.astype(np.int16) for size, (_, own) in zip(smaller, labelled, strict=True)}
 
 
 def firings_of(data: FoldData, classifier: Classifier, test: Array) -> Firings | None:

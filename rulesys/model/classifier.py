@@ -1,6 +1,6 @@
 """The classifier: the one path from measured values to classes, for a fold or a saved model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -128,18 +128,20 @@ class Classifier:
         scores = sum((model.scores(voters) for model in others), first.scores(voters))
         return scores if len(voters) == len(rows) else np.add.reduceat(scores, starts)
 
-    def frames(self, measured: Measurements, rows: Array) -> Frames:
-        """Some rows as the decoder takes them."""
-        names, places = self.fitted.decoded, measured.rows.take(rows)
-        assert places.recording is not None and places.time is not None
+    def frames(self, measured: Measurements, rows: Array, scores: Array | None = None) -> Frames:
+        """Some rows as the decoder takes them. Their `scores` may be known already."""
+        names, decoder = self.fitted.decoded, self.fitted.decoder
+        assert decoder
         columns, _ = measured.columns(self.plan, self.view, self.fitted.offsets)
         if any(name not in columns or columns[name].symbols is not None for name in names):
             raise _misfit("its decoder was learned on values of other kinds")
         values = values_of(Examples(columns, self.classes, rows), names)
-        return Frames(self.scores(measured, rows), values, places.recording, places.time)
+        scores = self.scores(measured, rows) if scores is None else scores
+        return Frames.of(decoder.model, scores, values, measured.rows.take(rows))
 
-    def pieces(self, measured: Measurements, rows: Array) -> Iterator[Frames]:
-        return (self.frames(measured, rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
+    def pieces(self, measured: Measurements, rows: Array, scores: Array) -> Iterator[Frames]:
+        for part in (slice(at, at + BLOCK) for at in range(0, len(rows), BLOCK)):
+            yield self.frames(measured, rows[part], scores[part])
 
     def choose(self, scores: Array, rows: Rows) -> Array:
         fitted = self.fitted
@@ -151,16 +153,22 @@ class Classifier:
 
     def label(self, measured: Measurements, wanted: Array) -> tuple[Array, Array]:
         """Some rows' scores and chosen classes. Smoothing runs over their whole recordings."""
-        recording, rows = measured.rows.recording, wanted
-        decoder = self.fitted.decoder
-        if (self.fitted.smoother or decoder) and recording is not None:
+        return self.label_by_each(measured, wanted, [self.fitted.models])[0]
+
+    def label_by_each(
+        self, measured: Measurements, wanted: Array, variants: Sequence[tuple[Model, ...]]
+    ) -> list[tuple[Array, Array]]:
+        """The same with other models in place of its own. They share the decoder's evidence."""
+        fitted, recording, rows = self.fitted, measured.rows.recording, wanted
+        if (fitted.smoother or fitted.decoder) and recording is not None:
             rows = np.flatnonzero(np.isin(recording, recording[wanted]))
-        scores = (
-            decoder.scores(self.pieces(measured, rows)) if decoder else self.scores(measured, rows)
-        )
-        chosen = self.choose(scores, measured.rows.take(rows))
-        kept = np.searchsorted(rows, wanted)
-        return scores[kept], chosen[kept]
+        others = (replace(self, fitted=replace(fitted, models=models)) for models in variants)
+        scores = [each.scores(measured, rows) for each in others]
+        if fitted.decoder and scores:
+            scores = [np.asarray(own, float) for own in scores]
+            fitted.decoder.decode_each(self.pieces(measured, rows, scores[0]), scores)
+        kept, places = np.searchsorted(rows, wanted), measured.rows.take(rows)
+        return [(own[kept], self.choose(own, places)[kept]) for own in scores]
 
     def around(self, dataset: Dataset, row: int) -> tuple[Dataset, int]:
         """Only the rows on which one row's class depends, and its place among them."""

@@ -80,7 +80,9 @@ class DecodedFrame:
 def decoded_frame(classifier: Classifier, measured: Measurements, row: int) -> DecodedFrame | None:
     """None without a decoder."""
     if decoder := classifier.fitted.decoder:
-        for block in decoder.blocks(classifier.pieces(measured, np.arange(len(measured.rows)))):
+        rows = np.arange(len(measured.rows))
+        pieces = classifier.pieces(measured, rows, classifier.scores(measured, rows))
+        for block in decoder.blocks(pieces):
             if row < len(block.scores):
                 return DecodedFrame(decoder, block[row : row + 1])
             row -= len(block.scores)

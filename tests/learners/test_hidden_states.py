@@ -41,10 +41,10 @@ def made_up(seed, segments=400, recordings=8):
     )
 
 
-def frames_of(examples, scores=None):
+def frames_of(decoder, examples, scores=None):
     scores = np.zeros((len(examples), 2)) if scores is None else scores
     values = training.values_of(examples, ("u", "v"))
-    return Frames(scores, values, examples.rows.recording, examples.rows.time)
+    return Frames.of(decoder.model, scores, values, examples.rows)
 
 
 def accuracy(scores, examples):
@@ -125,28 +125,29 @@ def test_the_gaussians_are_those_of_the_labels_and_fade_far_from_them(decoder):
 
 def test_decoding_finds_classes_that_single_frames_barely_show(decoder):
     tested = made_up(1)
-    frames = frames_of(tested)
-    best_alone = (frames.values.prod(axis=1) < 0) == tested.classes
+    frames = frames_of(decoder, tested)
+    best_alone = (tested.values("u") * tested.values("v") < 0) == tested.classes
     assert best_alone[tested.classes >= 0].mean() < 0.8
     assert accuracy(decoder.scores([frames]), tested) > 0.92
 
 
 def test_missing_values_are_bridged(decoder):
     tested = made_up(1)
-    frames = frames_of(tested)
-    frames.values[::7] = np.nan
+    for column in tested.columns.values():
+        column.values[::7] = np.nan
+    frames = frames_of(decoder, tested)
     assert accuracy(decoder.scores([frames]), tested) > 0.9
 
 
 def test_a_recording_is_decoded_as_if_it_were_alone(decoder):
-    frames = frames_of(made_up(1))
+    frames = frames_of(decoder, made_up(1))
     first, last = np.flatnonzero(frames.recording == 3)[[0, -1]]
     together = decoder.scores([frames])[first : last + 1]
     assert together == pytest.approx(decoder.scores([frames[first : last + 1]]), abs=1e-4)
 
 
 def test_blocks_and_pieces_leave_the_probabilities_as_they_are(decoder, monkeypatch):
-    frames = frames_of(made_up(1, recordings=1))
+    frames = frames_of(decoder, made_up(1, recordings=1))
     whole = decoder.scores([frames])
     monkeypatch.setattr(decoding, "BLOCK", 300)
     pieces = (frames[at : at + 77] for at in range(0, len(frames), 77))
@@ -154,7 +155,7 @@ def test_blocks_and_pieces_leave_the_probabilities_as_they_are(decoder, monkeypa
 
 
 def test_memory_does_not_grow_with_the_recording(decoder):
-    piece = frames_of(made_up(1, recordings=1))
+    piece = frames_of(decoder, made_up(1, recordings=1))
 
     def peak(count):
         pieces = (replace(piece, time=piece.time + STEP * len(piece) * k) for k in range(count))
@@ -173,7 +174,7 @@ def test_held_out_frames_weigh_a_learner_by_what_it_knows(decoder):
     noise = np.random.default_rng(0).normal(0, 3, (len(held), 2))
     knowing = noise / 3 + 2 * (held.classes[:, None] == np.arange(2))
     noisy, good = (
-        training.tuned(decoder, frames_of(held, scores), held.classes).weights[0]
+        training.tuned(decoder, frames_of(decoder, held, scores), held.classes).weights[0]
         for scores in (noise, knowing)
     )
     assert noisy < decoder.weights[0] < good

@@ -16,6 +16,8 @@ from rulesys.learners.bayes.inference import Tables
 from rulesys.learners.bayes.prior import Prior
 
 TEMPERINGS = 0.65 ** np.arange(1, 10)
+# So many rows are taken through all the tables at a time, while they are in the processor's cache.
+_BLOCK = 2048
 
 
 class Objective:
@@ -29,32 +31,30 @@ class Objective:
         classes: Array,
         weights: Array | None = None,
     ) -> None:
-        self.tables, self.classes = tables, classes
-        self.weights = np.ones(len(classes)) if weights is None else weights
+        self.tables = tables
+        self.weights = (np.ones(len(classes)) if weights is None else weights).astype(np.float32)
         self.start = np.vstack([tables.entries, log_prior])
         lengths = np.repeat(tables.sizes, np.diff(tables.offsets) // tables.sizes)
         self.firsts, self.lengths = np.cumsum(lengths) - lengths, lengths
         # A row reads the prior and a cell of each table, or a spare cell of zeros for a gap.
         spare = len(self.start)
-        self.cells = np.full((codes.shape[1], len(codes) + 1), spare - 1, np.uint32)
-        for node, parent in enumerate(tables.parents):
-            given = codes[parent].astype(np.int64) if parent >= 0 else 0
-            cell = tables.offsets[node] + given * tables.sizes[node] + codes[node]
-            self.cells[:, node] = np.where(
-                (codes[node] == MISSING) | (given == MISSING), spare, cell
-            )
+        self.cells = np.full((len(codes) + 1, codes.shape[1]), spare - 1, np.uint32)
+        for node, parent in enumerate(tables.parents.tolist()):
+            cells, gaps = self.cells[node], codes[node] == MISSING
+            np.add(codes[node], np.uint32(tables.offsets[node]), out=cells)
+            if parent >= 0:
+                cells += codes[parent] * np.uint32(tables.sizes[node])
+                gaps |= codes[parent] == MISSING
+            cells[gaps] = spare
         # What is summed out below a missing value keeps its ML evidence while the rest is fitted.
-        self.fixed = np.zeros((codes.shape[1], len(log_prior)))
-        gaps = np.flatnonzero((self.cells == spare).any(axis=1))
-        self.fixed[gaps] = tables.likelihood(codes[:, gaps]) + log_prior
-        entries = self._padded(self.start)
-        for cells in self.cells[gaps].T:
-            self.fixed[gaps] -= entries[cells]
-        self.uses = np.bincount(self.cells.ravel(), minlength=spare + 1)[:-1]
-
-    @staticmethod
-    def _padded(entries: Array) -> Array:
-        return np.vstack([entries, np.zeros(entries.shape[1])])
+        self.fixed = np.zeros((len(log_prior), codes.shape[1]), np.float32)
+        gaps = np.flatnonzero(self.cells.max(axis=0) == spare)
+        read = _summed(self.start, self.cells.take(gaps, axis=1))
+        self.fixed[:, gaps] = (tables.likelihood(codes[:, gaps]) + log_prior).T - read
+        self._by_row = np.ascontiguousarray(self.cells.T)
+        once = np.ones((1, len(classes)), np.float32)
+        self.uses = _spread(once, self._by_row, spare + 1, 1)[0, :-1]
+        self._right = classes * np.int64(len(classes)) + np.arange(len(classes))
 
     def _sums(self, cells: Array) -> Array:
         """Each cell's sum over its distribution: over x in a table, over classes in the prior."""
@@ -67,17 +67,27 @@ class Objective:
     def __call__(self, beta: Array) -> tuple[float, Array]:
         """The loss, and its gradient in β."""
         logs = self.normalised(beta)
-        loss, slopes = _loss_and_slopes(
-            self._padded(logs), self.cells, self.fixed, self.classes, self.weights
-        )
-        return loss, slopes[:-1] - np.exp(logs) * self._sums(slopes[:-1])
+        loss, errors = self._errors(logs)
+        slopes = _spread(errors, self._by_row, len(logs) + 1, self.weights.max()).T[:-1]
+        return loss, slopes - np.exp(logs) * self._sums(slopes)
+
+    def _errors(self, logs: Array) -> tuple[float, Array]:
+        """The loss, and its gradient in each class's score for each row."""
+        scores = _summed(logs, self.cells)
+        scores += self.fixed
+        scores -= scores.max(axis=0)
+        right = scores.take(self._right)
+        # Odds too small for a float32 would slow every product that they enter.
+        errors = np.exp(np.maximum(scores, -30, out=scores), out=scores)
+        totals = errors.sum(axis=0)
+        errors *= self.weights / totals
+        errors.reshape(-1)[self._right] -= self.weights
+        return float((self.weights * (np.log(totals) - right)).sum(dtype=float)), errors
 
     def scores(self, beta: Array) -> Array:
         """The rows' log probabilities, up to a constant for each."""
-        logs, scores = self._padded(self.normalised(beta)), self.fixed.copy()
-        for cells in self.cells.T:
-            scores += logs[cells]
-        return scores
+        scores = _summed(self.normalised(beta), self.cells) + self.fixed
+        return scores.T.astype(float)
 
     @cached_property
     def centre(self) -> Array:
@@ -87,10 +97,10 @@ class Objective:
         that could only be undone by a prior too weak to guard against noise.
         """
         common = np.log(np.exp(self.start) @ np.exp(self.start[-1]))[:, None]
-        best, centre = self(self.start)[0], self.start
+        best, centre = self._errors(self.normalised(self.start))[0], self.start
         for share in TEMPERINGS:
             tried = np.vstack([(common + share * (self.start - common))[:-1], self.start[-1]])
-            if (loss := self(tried)[0]) >= best:
+            if (loss := self._errors(self.normalised(tried))[0]) >= best:
                 break
             best, centre = loss, tried
         return centre
@@ -122,27 +132,55 @@ class Objective:
         return replace(self.tables, entries=logs[:-1]), logs[-1]
 
 
-@kernel("Tuple((f8, f8[:, ::1]))(f8[:, ::1], u4[:, ::1], f8[:, ::1], i4[::1], f8[::1])")
-def _loss_and_slopes(
-    logs: Array, cells: Array, fixed: Array, classes: Array, weights: Array
-) -> tuple[float, Array]:
-    class_count = np.uint64(logs.shape[1])
-    slopes, p, loss = np.zeros(logs.shape), np.empty(logs.shape[1]), 0.0
-    for row in range(len(cells)):
-        top, total = -np.inf, 0.0
-        for k in range(class_count):
-            score = fixed[row, k]
-            for j in range(cells.shape[1]):
-                score += logs[cells[row, j], k]
-            p[k], top = score, max(top, score)
-        loss += weights[row] * (top - p[classes[row]])
-        for k in range(class_count):
-            p[k] = np.exp(p[k] - top) if p[k] > top - 25 else 0.0
-            total += p[k]
-        loss += weights[row] * np.log(total)
-        for k in range(class_count):
-            error = weights[row] * (p[k] / total - (k == classes[row]))
-            # Most classes are out of the question for most rows, and need no pass of their own.
-            for j in range(cells.shape[1] if abs(error) > 1e-4 else 0):
-                slopes[cells[row, j], k] += error
-    return loss, slopes
+@kernel("f4[:, ::1](f8[:, ::1], u4[:, ::1])")
+def _summed(entries: Array, cells: Array) -> Array:
+    """[classes, rows]: the sum of the `entries` that each row reads. The spare cell has none.
+
+    `cells` are [nodes, rows]. Two classes ride in the halves of one whole number.
+    """
+    count, largest = entries.shape[1], 1e-9
+    for entry in entries.reshape(-1):
+        largest = max(largest, abs(entry))
+    unit, pairs = (
+        largest * len(cells) / 2**30,
+        np.zeros(((count + 1) // 2, len(entries) + 1), np.int64),
+    )
+    for cell in range(len(entries)):
+        for k in range(count):
+            pairs[k // 2, cell] += int(np.rint(entries[cell, k] / unit)) << 32 * (k % 2)
+    sums, totals = np.empty((count, cells.shape[1]), np.float32), np.empty(_BLOCK, np.int64)
+    for first in range(0, cells.shape[1], _BLOCK):
+        size = min(_BLOCK, cells.shape[1] - first)
+        for k in range(0, count, 2):
+            totals[:], own = 0, pairs[k // 2]
+            for node in range(len(cells)):
+                read = cells[node, first:]
+                for n in range(size):
+                    totals[n] += own[read[n]]
+            for half in range(min(2, count - k)):
+                out = sums[k + half, first:]
+                for n in range(size):
+                    out[n] = unit * ((totals[n] + (1 << 31)) >> 32 if half else np.int32(totals[n]))
+    return sums
+
+
+@kernel("f8[:, ::1](f4[:, ::1], u4[:, ::1], i8, f8)")
+def _spread(errors: Array, cells: Array, count: int, most: float) -> Array:
+    """[classes, cells]: the sum of the errors, each at `most`, of the rows that read each cell.
+
+    `cells` are [rows, nodes]. Whole numbers are added to a cell sooner than others.
+    """
+    sums, scale = np.zeros((len(errors), count), np.int64), 2.0**30 / most
+    rows = np.empty(_BLOCK, np.uint64)
+    for first in range(0, len(cells), _BLOCK):
+        for k in range(len(errors)):
+            own, out, size = errors[k, first : first + _BLOCK], sums[k], np.uint64(0)
+            # Most classes are out of the question for most rows, which need no pass for them.
+            for n in range(len(own)):
+                rows[size] = n
+                size += np.uint64(abs(own[n]) > 1e-3)
+            for n in rows[:size]:
+                units, row = int(own[n] * scale), np.uint64(first) + n
+                for node in range(cells.shape[1]):
+                    out[cells[row, node]] += units
+    return sums / scale

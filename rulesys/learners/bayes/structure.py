@@ -16,16 +16,31 @@ MOST_LINKED = 40
 WIDEST_LINKED = 64
 
 
-def _n_log_n(counts: Array) -> float:
-    return float((counts * np.log(np.maximum(counts, 1))).sum())
-
-
 def information(counts: Array) -> float:
     """I(A; B | C) in nats, from counts [A, B, C]."""
-    terms = _n_log_n(counts) + _n_log_n(counts.sum(axis=(0, 1)))
-    return (terms - _n_log_n(counts.sum(axis=0)) - _n_log_n(counts.sum(axis=1))) / max(
-        1, float(counts.sum())
-    )
+    return _information(np.ascontiguousarray(counts, np.float64))
+
+
+@kernel("f8(f8[:, :, ::1])")
+def _information(counts: Array) -> float:
+    nats, total = 0.0, 0.0
+    of_a, of_b = np.empty(counts.shape[0]), np.empty(counts.shape[1])
+
+    def n_log_n(count: float) -> float:
+        return float(count * np.log(count)) if count > 1 else 0.0
+
+    for c in range(counts.shape[2]):
+        of_a[:], of_b[:] = 0, 0
+        for a in range(len(of_a)):
+            for b in range(len(of_b)):
+                of_a[a] += counts[a, b, c]
+                of_b[b] += counts[a, b, c]
+                nats += n_log_n(counts[a, b, c])
+        for margin in (of_a, of_b):
+            for count in margin:
+                nats -= n_log_n(count)
+        nats, total = nats + n_log_n(of_a.sum()), total + of_a.sum()
+    return nats / max(1.0, total)
 
 
 def relevance(counts: Counts) -> Array:

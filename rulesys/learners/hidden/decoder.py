@@ -1,11 +1,12 @@
 """Each frame's class probabilities, given its whole recording, through hidden labels' states."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rulesys.examples.arrays import Array, require
+from rulesys.examples.table import Rows
 from rulesys.learners.hidden.chain import STATES, Chain, follows
 from rulesys.learners.hidden.emissions import Emissions
 from rulesys.learners.hidden.labels import HiddenLabels
@@ -45,12 +46,19 @@ class StateModel:
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """Frames in order of time: the learner's scores, the state model's descriptors, and places."""
+    """Frames in order of time: the learner's scores, the states' log likelihoods, and places."""
 
     scores: Array
-    values: Array
+    by_gaussians: Array
+    by_curves: Array
     recording: Array
     time: Array
+
+    @staticmethod
+    def of(model: StateModel, scores: Array, values: Array, rows: Rows) -> "Frames":
+        """`values` are those of the model's descriptors."""
+        assert rows.recording is not None and rows.time is not None
+        return Frames(scores, *model.emissions.log_likelihoods(values), rows.recording, rows.time)
 
     def __len__(self) -> int:
         return len(self.time)
@@ -115,32 +123,36 @@ class Decoder:
         """The log likelihood of each state's class. A label in no class gets the mean, 0."""
         ratios = log_chances(self.unit * scores) - np.log(np.maximum(self.shares, 1e-12))
         padded = np.pad(np.maximum(ratios, -_STRONGEST), ((0, 0), (0, 1)))
-        return padded.astype(np.float32)[:, self.model.classes]
+        return padded.astype(np.float32).take(self.model.classes, axis=1)
 
-    def evidence(self, frames: Frames) -> Array:
-        """The log likelihoods that `weights` multiply: [3, frames, states]."""
-        own = self.model.emissions.log_likelihoods(frames.values)
-        return np.array([self.learner_evidence(frames.scores), *own])
-
-    def weighed(self, frames: Frames, evidence: Array, start: Array | None = None) -> Decoded:
-        logs = np.tensordot(np.array(self.weights, np.float32), evidence, 1)
-        own = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -_STRONGEST))
+    def weighed(self, frames: Frames, start: Array | None = None) -> Decoded:
+        logs = self.learner_evidence(frames.scores) * self.weights[0]
+        logs += self.weights[1] * frames.by_gaussians + self.weights[2] * frames.by_curves
+        logs -= logs.max(axis=1, keepdims=True)
+        own = np.exp(np.maximum(logs, -_STRONGEST, out=logs), out=logs)
         joined = follows(frames.recording, frames.time, self.model.step)
         before, after = self.model.chain.messages(own, joined, start)
         return Decoded(frames.scores, before, own, after)
 
     def blocks(self, pieces: Iterable[Frames]) -> Iterator[Decoded]:
         """Decode frames as they come, in memory that does not grow with their number."""
-        waiting, start = None, None
-        for piece in pieces:
-            waiting = piece if waiting is None else waiting + piece
-            while len(waiting) > BLOCK + LOOK_AHEAD:
-                frames, waiting = waiting[: BLOCK + LOOK_AHEAD], waiting[BLOCK:]
-                decoded = self.weighed(frames, self.evidence(frames), start)
-                start = decoded.before[BLOCK]
-                yield decoded[:BLOCK]
-        if waiting:
-            yield self.weighed(waiting, self.evidence(waiting), start)
+        start = None
+        for frames, count in _windows(pieces):
+            decoded = self.weighed(frames, start)
+            start = decoded.before[min(count, len(frames) - 1)]
+            yield decoded[:count]
+
+    def decode_each(self, pieces: Iterable[Frames], variants: Sequence[Array]) -> None:
+        """Decode other learners' scores for the same frames, in place."""
+        starts: list[Array | None] = [None] * len(variants)
+        done = 0
+        for frames, count in _windows(pieces):
+            for at, scores in enumerate(variants):
+                own = replace(frames, scores=scores[done : done + len(frames)])
+                decoded = self.weighed(own, starts[at])
+                starts[at] = decoded.before[min(count, len(frames) - 1)].copy()
+                scores[done : done + count] = self.class_scores(decoded[:count].states)
+            done += count
 
     def class_scores(self, states: Array) -> Array:
         """The classes' log probabilities, given that the frame is in one of them."""
@@ -151,3 +163,15 @@ class Decoder:
 
     def scores(self, pieces: Iterable[Frames]) -> Array:
         return np.concatenate([self.class_scores(each.states) for each in self.blocks(pieces)])
+
+
+def _windows(pieces: Iterable[Frames]) -> Iterator[tuple[Frames, int]]:
+    """Frames that are decoded together, and how many of them are not only looked ahead to."""
+    waiting = None
+    for piece in pieces:
+        waiting = piece if waiting is None else waiting + piece
+        while len(waiting) > BLOCK + LOOK_AHEAD:
+            yield waiting[: BLOCK + LOOK_AHEAD], BLOCK
+            waiting = waiting[BLOCK:]
+    if waiting:
+        yield waiting, len(waiting)

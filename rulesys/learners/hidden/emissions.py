@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, require, softmax
+from rulesys.examples.arrays import Array, require
+from rulesys.kernels import kernel
 from rulesys.learners.hidden.chain import STATES
 from rulesys.learners.hidden.labels import NO_CLASS, HiddenLabels
 
@@ -70,40 +71,43 @@ class Emissions:
         Both fade for a frame that lies further from its likeliest state than frames do on average,
         as those of another microphone or room do. The learner and the chain then decide.
         """
+        from scipy.linalg.blas import strmm
+
         scores = _standardised(values, self.centres, self.deviations)
-        distances = np.empty((len(self.means), len(scores)), np.float32)
-        for label, factor in enumerate(self._factors):
-            own = slice(label, None, len(self._factors))
-            white, means = scores @ factor.T, self.means[own] @ factor.T
-            distances[own] = _squares(white) - 2 * means @ white.T + _squares(means)[:, None]
+        by_descriptor, (pulls, lengths) = np.asfortranarray(scores), self._pulls
+        squares = [_squares(strmm(1, factor.T, by_descriptor, side=1)) for factor in self._factors]
+        distances = np.tile(np.transpose(squares), len(STATES)) - 2 * scores @ pulls + lengths
         heights = np.log(self._factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        densities = np.tile(heights, len(STATES)) - np.ascontiguousarray(distances.T) / 2
-        nearest, usual = (
-            distances[densities.argmax(axis=1), np.arange(len(scores))],
-            scores.shape[1],
-        )
+        densities = np.tile(heights, len(STATES)) - distances / 2
+        nearest, usual = distances[np.arange(len(scores)), densities.argmax(axis=1)], len(pulls)
         trust = (usual / np.maximum(nearest, max(1, usual)))[:, None] ** 2
         return trust * densities, trust * (_terms(scores, self.bends) @ self.slopes)
+
+    @cached_property
+    def _pulls(self) -> tuple[Array, Array]:
+        """Each state's mean times its precision, [descriptors, states]; and times itself too."""
+        factors = np.tile(self._factors, (len(STATES), 1, 1))
+        white = np.einsum("sij,sj->si", factors, self.means.astype(np.float32))
+        return np.einsum("sij,si->js", factors, white), _squares(white)
 
 
 def fit_emissions(values: Array, states: Array, hidden: HiddenLabels, seed: int) -> Emissions:
     """From frames' values, [frames, descriptors], and the number of each frame's state."""
-    known = np.maximum(np.isfinite(values).sum(axis=0), 1)
-    values = np.where(np.isfinite(values), values, np.nan)
-    centres = np.nansum(values, axis=0, dtype=float) / known
-    deviations = np.sqrt(np.nansum((values - centres) ** 2, axis=0) / known)
-    deviations[deviations == 0] = 1
+    centres, deviations = np.reshape([_centre_and_deviation(own) for own in values.T], (-1, 2)).T
     scores = _standardised(values, centres, deviations)
     bends = np.quantile(scores[:: 1 + len(scores) // 10_000], _BENDS, axis=0).astype(np.float32)
     terms, size = _terms(scores, bends), values.shape[1]
     groups = np.tile(hidden.classes - NO_CLASS, len(STATES))
     means = _means(terms[:, :-1], states, groups)
-    residuals = terms[:, :-1] - means[states]
-    pooled = (residuals.T @ residuals).astype(float) / len(residuals)
+    pooled = np.zeros((means.shape[1],) * 2)
+    for part in _parts(len(terms)):
+        residuals = terms[part, :-1] - means[states[part]]
+        pooled += residuals.T @ residuals / len(terms)
     pooled += np.diag(_RIDGE * pooled.diagonal() + 1e-4)
+    of_labels = (np.flatnonzero(states % len(hidden) == label) for label in range(len(hidden)))
     whiteners = [
-        _whitener(residuals[states % len(hidden) == label, :size], pooled[:size, :size])
-        for label in range(len(hidden))
+        _whitener(scores[own] - means[states[own], :size], pooled[:size, :size])
+        for own in of_labels
     ]
     slopes = _slopes(terms, states, means, pooled, seed)
     kept = (means[:, :size], np.array(whiteners), slopes)
@@ -111,16 +115,33 @@ def fit_emissions(values: Array, states: Array, hidden: HiddenLabels, seed: int)
     return Emissions(centres, deviations, means, triangles, bends, slopes)
 
 
+def _parts(count: int) -> list[slice]:
+    """A few frames at a time, so that none of the large tables is copied whole."""
+    return [slice(first, first + 2000) for first in range(0, count, 2000)]
+
+
+def _centre_and_deviation(values: Array) -> tuple[float, float]:
+    known = values[np.isfinite(values)].astype(float)
+    return (known.mean(), known.std() or 1.0) if len(known) else (0.0, 1.0)
+
+
 def _standardised(values: Array, centres: Array, deviations: Array) -> Array:
     """A missing value stands at the centre."""
-    scores = np.clip((values - centres) / deviations, -_FURTHEST, _FURTHEST)
-    return np.where(np.isnan(scores), 0, scores).astype(np.float32)
+    scores = np.empty(values.shape, np.float32)
+    for part in _parts(len(values)):
+        scores[part] = np.clip((values[part] - centres) / deviations, -_FURTHEST, _FURTHEST)
+    scores[np.isnan(scores)] = 0
+    return scores
 
 
 def _terms(scores: Array, bends: Array) -> Array:
     """Each score, how far it lies past each bend, and 1."""
-    past = (np.maximum(scores - bend, 0) for bend in bends)
-    return np.hstack([scores, *past, np.ones((len(scores), 1))], dtype=np.float32)
+    size = scores.shape[1]
+    terms = np.ones((len(scores), (len(bends) + 1) * size + 1), np.float32)
+    for part in _parts(len(scores)):
+        past = (np.maximum(scores[part] - bend, 0) for bend in bends)
+        np.concatenate([scores[part], *past], axis=1, out=terms[part, :-1])
+    return terms
 
 
 def _squares(rows: Array) -> Array:
@@ -131,7 +152,7 @@ def _means(terms: Array, states: Array, groups: Array) -> Array:
     """Each state's mean, drawn toward that of its group of states."""
     sums = np.array([terms[states == state].sum(axis=0) for state in range(len(groups))], float)
     counts, alike = np.bincount(states, minlength=len(groups))[:, None], groups[:, None] == groups
-    usual = (alike @ sums + terms.mean(axis=0)) / (alike @ counts + 1)
+    usual = (alike @ sums + sums.sum(axis=0) / len(terms)) / (alike @ counts + 1)
     return ((sums + _BORROWED_MEAN * usual) / (counts + _BORROWED_MEAN)).astype(np.float32)
 
 
@@ -144,7 +165,7 @@ def _whitener(residuals: Array, pooled: Array) -> Array:
 def _slopes(terms: Array, states: Array, means: Array, pooled: Array, seed: int) -> Array:
     """The linear discriminant of the states, moved toward their greatest conditional likelihood.
 
-    The states' log shares are left out of the result, as the chain holds them.
+    The states' log shares are left out of the result, as the chain holds them. `terms` are spent.
     """
     centre, spread = terms[:, :-1].mean(axis=0), np.sqrt(pooled.diagonal())
     directions = np.linalg.solve(pooled, (means - centre).T)
@@ -156,7 +177,9 @@ def _slopes(terms: Array, states: Array, means: Array, pooled: Array, seed: int)
     log_shares = np.log(np.bincount(states, minlength=len(means)) + 0.5)
     weights = np.linalg.solve(whitening, start).astype(np.float32)
     weights[-1] += log_shares
-    moved = _descended(weights, terms @ whitening, states, seed) - weights
+    for part in _parts(len(terms)):
+        terms[part] = terms[part] @ whitening
+    moved = _descended(weights, terms, states, seed) - weights
     slopes = whitening @ (weights + _KEPT * moved)
     slopes[-1] -= log_shares
     return slopes
@@ -166,16 +189,23 @@ def _descended(weights: Array, inputs: Array, states: Array, seed: int) -> Array
     """Kingma and Ba's Adam on the softmax's log loss, at a rate that falls to 0."""
     rng, count = np.random.default_rng(seed), max(1, len(inputs) // _BATCH)
     orders = (rng.permutation(len(inputs)) for _ in range(_PASSES))
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
+    weights, (mean, square) = weights.copy(), np.zeros((2, weights.size), np.float32)
     for step, rows in enumerate((b for o in orders for b in np.array_split(o, count)), 1):
         batch = inputs[rows]
-        scores = batch @ weights
+        errors = batch @ weights
+        errors -= errors.max(axis=1, keepdims=True)
         # Chances too small for a float32 would slow every product that they enter.
-        errors = softmax(np.maximum(scores, scores.max(axis=1, keepdims=True) - 30))
+        np.exp(np.maximum(errors, -30, out=errors), out=errors)
+        errors /= errors.sum(axis=1, keepdims=True)
         errors[np.arange(len(rows)), states[rows]] -= 1
-        slope = batch.T @ errors
-        mean += 0.1 * (slope - mean)
-        square += 0.01 * (slope * slope - square)
         rate = _RATE * (1 - step / (_PASSES * count)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        weights = weights - rate * mean / (np.sqrt(square) + 1e-3)
+        _adam_step(weights.reshape(-1), (batch.T @ errors).reshape(-1), mean, square, rate)
     return weights
+
+
+@kernel("void(f4[::1], f4[::1], f4[::1], f4[::1], f4)")
+def _adam_step(weights: Array, slope: Array, mean: Array, square: Array, rate: float) -> None:
+    for n in range(len(weights)):
+        mean[n] += np.float32(0.1) * (slope[n] - mean[n])
+        square[n] += np.float32(0.01) * (slope[n] * slope[n] - square[n])
+        weights[n] -= rate * mean[n] / (np.sqrt(square[n]) + np.float32(1e-3))

@@ -12,7 +12,6 @@ from rulesys.learners.hidden.chain import fit_chain, follows, positions
 from rulesys.learners.hidden.decoder import Decoder, Frames, StateModel
 from rulesys.learners.hidden.emissions import fit_emissions
 from rulesys.learners.hidden.labels import hidden_labels
-from rulesys.learners.moments import numbers_of
 from rulesys.learners.protocol import OPERAND
 from rulesys.learners.screening import screened
 
@@ -35,7 +34,8 @@ _STRETCHES = 12
 
 
 def values_of(examples: Examples, names: tuple[str, ...]) -> Array:
-    return numbers_of(examples, names) if names else np.empty((len(examples), 0))
+    """[frames, descriptors], in the precision in which they were measured."""
+    return np.transpose([examples.values(n) for n in names] or np.empty((0, len(examples))))
 
 
 def fit_states(frames: TrainingSet, step: float) -> StateModel:
@@ -76,7 +76,6 @@ def tuned(decoder: Decoder, frames: Frames, classes: Array) -> Decoder:
 
     Log loss would spend the weights on the few frames whose label is hopeless.
     """
-    evidence = decoder.evidence(frames)
     judged = np.flatnonzero(np.isin(classes, decoder.model.labels.classes) & (classes >= 0))
     if not len(judged):
         return decoder
@@ -84,7 +83,7 @@ def tuned(decoder: Decoder, frames: Frames, classes: Array) -> Decoder:
 
     def trial(weights: Array) -> tuple[float, Decoder]:
         tried = replace(decoder, weights=tuple(weights.round(4).tolist()), power=1.0)
-        scores = tried.class_scores(tried.weighed(frames, evidence).states)[judged]
+        scores = tried.class_scores(tried.weighed(frames).states)[judged]
         errors = (((softmax(power * scores) - truth) ** 2).sum() for power in _POWERS)
         loss, power = min(zip(errors, _POWERS, strict=True))
         return loss / len(judged), replace(tried, power=round(float(power), 4))

@@ -7,8 +7,13 @@ import numpy as np
 from rulesys.examples.arrays import Array
 from rulesys.kernels import kernel
 
+_LOW = 0xFFFFFFFF
 
-@kernel("Tuple((u4[::1], c8[::1], f8))(f8[:, ::1], f8[::1], f4[:, ::1], f8[::1], i8[::1], i8, f8)")
+
+@kernel(
+    "Tuple((u4[::1], i8[::1], f8, c16, f8))"
+    "(f8[:, ::1], f8[::1], f4[:, ::1], f8[::1], i8[::1], i8, f8)"
+)
 def drawn_gradients(
     odds: Array,
     total: Array,
@@ -17,10 +22,11 @@ def drawn_gradients(
     classes: Array,
     budget: int,
     phase: float,
-) -> tuple[Array, Array, float]:
-    """Rows drawn with chances in proportion to |g| or h; their g + ih; and Σg² / Σh.
+) -> tuple[Array, Array, float, complex, float]:
+    """Rows drawn with chances in proportion to |g| or h; their g and h, and the unit of those;
+    their sum as g + ih; and Σg² / Σh.
 
-    g and h ride in one complex number, so that a sum of both takes one addition.
+    g and h ride in the halves of one whole number, so that a sum of both takes one addition.
     """
     count = len(total)
     g, h = np.zeros(count, np.float32), np.zeros(count, np.float32)
@@ -37,37 +43,61 @@ def drawn_gradients(
         squares += g[row] ** 2
         curve += h[row]
     scale = 1 / max(mass / budget, 0.02 * weight / count)
-    rows, pairs, drawn = np.empty(count, np.uint32), np.empty(count, np.complex64), 0
+    rows, drawn, size = np.empty(count + 1, np.uint32), 0, 1e-30
     for row in range(count):
         chance = min(1.0, max(abs(g[row]), h[row]) * scale)
         phase += chance
-        if phase >= drawn + 1:
-            rows[drawn], pairs[drawn] = row, complex(g[row] / chance, h[row] / chance)
-            drawn += 1
-    return rows[:drawn], pairs[:drawn], squares / curve
+        rows[drawn] = row
+        drawn += phase >= drawn + 1
+    for row in rows[:drawn]:
+        size += max(abs(g[row]), h[row], 1 / scale)
+    unit, pairs, whole = size / 2**30, np.empty(drawn, np.int64), 0
+    for k, row in enumerate(rows[:drawn]):
+        units = 1 / (unit * min(1.0, max(abs(g[row]), h[row]) * scale))
+        pairs[k] = (int(np.rint(g[row] * units)) << 32) + int(np.rint(h[row] * units))
+        whole += pairs[k]
+    return rows[:drawn], pairs, unit, unit * complex(whole >> 32, whole & _LOW), squares / curve
 
 
-@kernel("c8[::1](u2[:, ::1], i8[::1], u4[::1], c8[::1], i8[::1], b1[::1])")
+@kernel("c8[::1](u2[:, ::1], i8[::1], i8[::1], f8, i8[::1], b1[::1], b1)")
 def summed(
-    codes: Array, offsets: Array, rows: Array, pairs: Array, tested: Array, meets: Array
+    codes: Array,
+    offsets: Array,
+    pairs: Array,
+    unit: float,
+    tested: Array,
+    meets: Array,
+    only_tested: bool,
 ) -> Array:
     """For each code of each descriptor, g + ih of the rows that meet a premise; last, of them all.
 
     The premise tests some descriptors, and `meets` says which of their codes pass, end to end.
     """
-    sums = np.zeros(offsets[-1] + 1, np.complex64)
-    holds, first, starts = np.ones(len(rows), np.bool_), 0, offsets.astype(np.uint64)
+    sums, starts = np.zeros(offsets[-1] + 1, np.int64), offsets.astype(np.uint64)
+    rows, pairs, count, first = np.arange(len(codes)).astype(np.uint32), pairs.copy(), len(codes), 0
     for at in tested:
-        for k in range(len(rows)):
-            holds[k] &= meets[first + codes[rows[k], at]]
-        first += offsets[at + 1] - offsets[at]
-    for k in range(len(rows)):
-        if holds[k]:
-            pair, own = pairs[k], codes[rows[k]]
-            sums[-1] += pair
-            for at in range(len(own)):
-                sums[starts[at] + own[at]] += pair
-    return sums
+        kept = 0
+        for k in range(count):
+            rows[kept], pairs[kept], holds = rows[k], pairs[k], meets[first + codes[rows[k], at]]
+            kept += holds
+        count, first = kept, first + offsets[at + 1] - offsets[at]
+    sums[-1] = pairs[:count].sum()
+    for n in range(len(tested) * only_tested):
+        if not n or tested[n] != tested[n - 1]:
+            for k in range(count):
+                sums[starts[tested[n]] + codes[rows[k], tested[n]]] += pairs[k]
+    # Two rows at a time read half as many starts. An odd one out is paired with nothing.
+    for k in range(0, count * (not only_tested), 2):
+        one, other = codes[rows[k]], codes[rows[min(k + 1, count - 1)]]
+        pair, second = pairs[k], pairs[k + 1] if k + 1 < count else 0
+        for at in range(len(one)):
+            start = starts[at]
+            sums[start + one[at]] += pair
+            sums[start + other[at]] += second
+    out = np.empty(len(sums), np.complex64)
+    for code in range(len(sums)):
+        out[code] = complex(unit * (sums[code] >> 32), unit * (sums[code] & _LOW))
+    return out
 
 
 @kernel("Tuple((f8, f8[:, ::1], u4[::1]))(c8[::1], i8[::1], b1[:, ::1], c16, f8, f8)")

@@ -1,7 +1,7 @@
 """Beam search of the lattice for the conjunction with the best gain, (Σg)² / 2(Σh + λ)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,22 +37,32 @@ class CodedRows:
     def rows(self, premise: Premise) -> Array:
         holds = np.ones(len(self.by_row), bool)
         for literal in premise:
-            holds &= self.meeting(literal).take(self.by_descriptor[literal[0]])
+            at, relation, named = literal
+            own = self.by_descriptor[at]
+            # Comparing is many times quicker than looking up.
+            if relation == literals.BELOW:
+                holds &= own <= named[0]
+            elif relation == literals.ABOVE:
+                holds &= (own > named[0]) & (own < self.sizes[at])
+            else:
+                holds &= self.meeting(literal).take(own)
         return holds.nonzero()[0].astype(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
 class Gradients:
-    """Some rows, with g + ih scaled so that their sums stand for those of all rows.
+    """Some rows' codes, with g and h scaled so that their sums stand for those of all rows.
 
-    By chance alone, a given premise gains `noise` / 2.
+    By chance alone, a given premise gains `noise` / 2. `seen` keeps each premise's best conditions.
     """
 
-    rows: Array
+    codes: Array
     pairs: Array
-    noise: float
+    unit: float
     whole: complex
+    noise: float
     ridge: float
+    seen: dict[Premise, tuple[float, Array, Array]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -81,10 +91,11 @@ class Search:
 
     def gradients(self, fit: Fit, classes: Array, rng: np.random.Generator) -> Gradients:
         """Rows that the model already gets right matter little, and are drawn less often."""
-        rows, pairs, noise = drawn_gradients(
+        rows, pairs, unit, whole, noise = drawn_gradients(
             fit.odds, fit.total, fit.targets, fit.importance, classes, SAMPLE, rng.random()
         )
-        return Gradients(rows, pairs, noise * self.copies, complex(pairs.sum()), fit.ridge)
+        codes = self.coded.by_row.take(rows, axis=0)
+        return Gradients(codes, pairs, unit, whole, noise * self.copies, fit.ridge)
 
     def listing_cost(self, premise: Premise) -> float:
         """What picking the symbols of its lists could gain by chance."""
@@ -103,20 +114,14 @@ class Search:
     def extensions(self, premise: Premise, gradients: Gradients, most: int) -> dict[Premise, float]:
         """The premise itself and its best extensions by one condition, each with its merit."""
         coded, noise = self.coded, gradients.noise
-        tested = np.array([literal[0] for literal in premise], np.int64)
-        meets = np.concatenate([*map(coded.meeting, premise)]) if premise else np.empty(0, bool)
-        sums = summed(coded.by_row, coded.offsets, gradients.rows, gradients.pairs, tested, meets)
-        own, best, orders = best_conditions(
-            sums,
-            coded.offsets,
-            coded.traits,
-            gradients.whole,
-            gradients.ridge,
-            noise,
-        )
-        found = {premise: self.merit(own, premise, noise)} if premise else {}
         full = literals.length(premise) >= self.max_length
-        for at in (tested if full else (-best[:, 0]).argsort()[:most]).tolist():
+        if premise not in gradients.seen:
+            gradients.seen[premise] = self._best_conditions(premise, gradients, full)
+        own, best, orders = gradients.seen[premise]
+        found = {premise: self.merit(own, premise, noise)} if premise else {}
+        for at in (
+            [each[0] for each in premise] if full else (-best[:, 0]).argsort()[:most].tolist()
+        ):
             gain, relation, first, end = best[at].tolist()
             if gain > (own if premise else 0):
                 named: tuple[int, ...] = (int(first),)
@@ -129,6 +134,17 @@ class Search:
                 gain += noise * literals.listing_cost(new, coded.sizes[at])
                 found[longer] = self.merit(gain, longer, noise)
         return found
+
+    def _best_conditions(
+        self, premise: Premise, gradients: Gradients, only_tested: bool
+    ) -> tuple[float, Array, Array]:
+        coded, tested = self.coded, np.array([literal[0] for literal in premise], np.int64)
+        meets = np.concatenate([*map(coded.meeting, premise)]) if premise else np.empty(0, bool)
+        drawn = gradients.pairs, gradients.unit
+        sums = summed(gradients.codes, coded.offsets, *drawn, tested, meets, only_tested)
+        return best_conditions(
+            sums, coded.offsets, coded.traits, gradients.whole, gradients.ridge, gradients.noise
+        )
 
     def grow(self, gradients: Gradients) -> Premise:
         seen: dict[Premise, float] = {}

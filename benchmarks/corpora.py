@@ -10,6 +10,8 @@ import numpy as np
 import soundfile
 
 from benchmarks.runner import Setting
+from rulesys.corpus.annotations import textgrid
+from rulesys.corpus.annotations.tiers import Tier
 
 RATE = 16_000
 Phone = tuple[int, int, str]
@@ -27,11 +29,21 @@ def linked(files: Iterable[Path], source: Path, target: Path) -> Path:
     return target
 
 
-def quieter(recording: Path, target: Path, gain: float) -> None:
-    """A labelled copy that is no exact one, which `learn` would leave out."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(target, gain * soundfile.read(recording)[0], RATE)
-    write_phones(target, phones(recording))
+@cache
+def hours_of(setting: Setting, hours: float) -> Path:
+    """TIMIT's sentences over and over, in a folder for each 25 minutes of a speaker.
+
+    Each round is a little quieter, since `learn` leaves out exact copies.
+    """
+    folder, files = setting.folder(), recordings(timit(setting))
+    sounds = {path: (soundfile.read(path)[0], phones(path)) for path in files}
+    for at, path in enumerate(repeated(files, 3600 * hours)):
+        turn, (samples, labelled) = at // len(files), sounds[path]
+        target = folder / str(turn // 50) / path.parent.name / f"{path.stem}_{turn}.wav"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(target, 0.999**turn * samples, RATE)
+        write_phones(target, labelled)
+    return folder
 
 
 def recordings(folder: Path) -> list[Path]:
@@ -74,9 +86,9 @@ def numbers_by_file(path: Path) -> dict[str, Any]:
 
 def repeated(files: list[Path], seconds: float) -> Iterable[Path]:
     """The files over and over, until they have lasted so long."""
-    for path in itertools.cycle(files):
+    for path, duration in itertools.cycle((path, soundfile.info(path).duration) for path in files):
         yield path
-        seconds -= soundfile.info(path).duration
+        seconds -= duration
         if seconds <= 0:
             return
 
@@ -90,4 +102,26 @@ def joined(setting: Setting, seconds: float) -> Path:
             labelled += [(out.frames + a, out.frames + b, label) for a, b, label in phones(part)]
             out.write(soundfile.read(part, dtype="int16")[0])
     write_phones(path, labelled)
+    return path
+
+
+def snippets(setting: Setting, count: int) -> Path:
+    """One folder of short recordings with TextGrids: eight phones each, named for their speaker."""
+    folder, rng = setting.folder(), np.random.default_rng(0)
+    sounds = [(path, soundfile.read(path)[0], phones(path)) for path in recordings(timit(setting))]
+    for at, (path, samples, labelled) in zip(range(count), itertools.cycle(sounds)):
+        own = labelled[rng.integers(1, len(labelled) - 9) :][:8]
+        first, stop, name = own[0][0], own[-1][1], folder / f"{path.parent.name[4:]}_{at}.wav"
+        soundfile.write(name, rng.uniform(0.7, 1) * samples[first:stop], RATE)
+        tier = Tier.of("phones", [((a - first) / RATE, (b - first) / RATE, c) for a, b, c in own])
+        name.with_suffix(".TextGrid").write_text(textgrid.written([tier], (stop - first) / RATE))
+    return folder
+
+
+def wide_table(setting: Setting, columns: int, rows: int = 2000) -> Path:
+    """Normal columns, of which the first five give the class."""
+    values, path = np.random.default_rng(0).normal(size=(rows, columns)), setting.folder() / "t.csv"
+    header = ",".join([*(f"x{at}" for at in range(columns)), "class"])
+    table = np.column_stack([values, np.digitize(values[:, :5].sum(axis=1), [-1, 1])])
+    np.savetxt(path, table, "%.4g", ",", header=header, comments="")
     return path

@@ -40,14 +40,17 @@ def split(examples: TrainingSet, groups: Array) -> tuple[TrainingSet, TrainingSe
 
 
 @cache
-def frames(setting: Setting, descriptors: str) -> tuple[TrainingSet, TrainingSet]:
+def frames(
+    setting: Setting, descriptors: str, whole_rows: bool = True
+) -> tuple[TrainingSet, TrainingSet]:
     """TIMIT's frames in six classes; a quarter of the recordings are held out."""
     data = {"root": timit(setting), "labels": {"extension": "phn"}, "classes": "timit-6"}
     experiment = experiment_of(
         {"file": descriptors}, data=data, examples={"unit": "frame", "every": "8 ms"}
     )
     examples = measured(experiment)
-    examples = examples.take(np.flatnonzero(np.isfinite(matrix(examples)).all(axis=1)))
+    if whole_rows:
+        examples = examples.take(np.flatnonzero(np.isfinite(matrix(examples)).all(axis=1)))
     return split(examples, experiment.dataset.groups("recording")[examples.index])
 
 

@@ -113,12 +113,64 @@ def scale(setting: Setting) -> Iterator[Row]:
     for model in ("rules", "network"):
         arguments = _frame_models(setting) / f"{model}.json", recording, "--out", setting.folder()
         yield _sized(f"predict, {model}", hours, process(*RULESYS, "predict", *arguments), 500)
-    source = corpora.timit(setting)
-    files = corpora.recordings(source)
     for hours in (0.02,) if setting.quick else setting.hours:
-        folder, chosen = setting.folder(), list(corpora.repeated(files, 3600 * hours))
-        for at, path in enumerate(chosen):
-            turn = at // len(files)
-            corpora.quieter(path, folder / str(turn) / path.relative_to(source), 0.99**turn)
-        timed = _learn(setting, "frames-6", "--data", folder, *ONE_SPLIT)
+        timed = _learn(setting, _on_hours(setting, "frames-6", hours, "timit-6"), *ONE_SPLIT)
         yield _sized("learn frames-6, one split", hours, timed, 4000)
+
+
+def _on_hours(setting: Setting, spec: str, hours: float, classes: object) -> Path:
+    data = {"root": corpora.hours_of(setting, hours), "labels": {"extension": "phn"}}
+    return setting.written({"extends": spec, "data": data | {"classes": classes}})
+
+
+def discover_scale(setting: Setting) -> Iterator[Row]:
+    """With a ninth of the segments for examples, and with them all."""
+    for hours in (0.1,) if setting.quick else setting.hours:
+        for name, classes in (("stops", DEVELOPED_ON["timit-stop-place"][1]), ("all", "timit-6")):
+            timed = _learn(setting, _on_hours(setting, "discover", hours, classes))
+            yield _sized(f"learn discover, {name}", hours, timed, 4000)
+
+
+def cores(setting: Setting) -> Iterator[Row]:
+    hours, stops = 0.1 if setting.quick else 1, DEVELOPED_ON["timit-stop-place"][1]
+    model, recording = _frame_models(setting) / "rules.json", corpora.joined(setting, 3600 * hours)
+    for name, arguments in (
+        ("predict, an hour's recording", ["predict", model, recording]),
+        (
+            "learn discover, three hours",
+            ["learn", _on_hours(setting, "discover", 3 * hours, stops)],
+        ),
+        ("learn frames-6", ["learn", "frames-6", "--data", corpora.timit(setting)]),
+    ):
+        one, two = (
+            process(*RULESYS, *arguments, "--out", setting.folder(), "--jobs", jobs).seconds
+            for jobs in (1, 2)
+        )
+        times = {"one core s": round(one, 1), "two s": round(two, 1)}
+        yield {"command": name, **times, "ratio": round(one / two, 2), "met": one >= 1.8 * two}
+
+
+def corners(setting: Setting) -> Iterator[Row]:
+    """Inputs of unusual shape: very many files, a very long one, and very many columns."""
+    count, seconds = (400, 60) if setting.quick else (20_000, 3600)
+    flat, spec, out = (
+        corpora.snippets(setting, count),
+        setting.folder() / "s.yaml",
+        setting.folder(),
+    )
+    yield _row(f"init, {count:,} files", process(*RULESYS, "init", flat, "--out", spec), 5)
+    some = "--set", "data.allow_absent=true", "--set", f"data.audio='*{'0' * (count > 400)}.wav'"
+    process(*RULESYS, "learn", spec, "--out", out, *some)
+    one = out / "rules.json", corpora.recordings(flat)[7], "--row", 1, "--every-interval"
+    yield _row("explain, one of those files", process(*RULESYS, "explain", *one), 2)
+    moment = _frame_models(setting) / "rules.json", corpora.joined(setting, seconds), "--at", 30
+    yield _row(f"explain, a moment of {seconds} s", process(*RULESYS, "explain", *moment), 2)
+    for columns in (10, 100) if setting.quick else (50, 100, 500, 1000):
+        data = {"table": corpora.wide_table(setting, columns), "target": "class"}
+        for name, learner, page in (
+            ("network", "bayes", ()),
+            ("rules, --html", "charade", ["--html"]),
+        ):
+            spec = setting.written({"data": data, "learners": {"own": {"type": learner}}})
+            timed = _learn(setting, spec, *page, *(setting.folder() / "page.html" for _ in page))
+            yield {"command": f"learn {name}, {columns} columns", "s": round(timed.seconds, 2)}

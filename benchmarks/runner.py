@@ -24,6 +24,7 @@ class Setting:
     quick: bool
     orange: Path | None = None
     caspailleur: Path | None = None
+    boomer: Path | None = None
     hours: tuple[float, ...] = (1, 10)
     seeds: int = 5
     folds: int = 5

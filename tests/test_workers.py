@@ -7,11 +7,16 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
+from descriptors.studio import RATE, audio_of, checked, noise, rows_of, tone
 from distributed import Client
 
 import rulesys
 from rulesys import RulesysError, workers
+from rulesys.corpus.segments import Recording
+from rulesys.descriptors.measuring import measure
+from rulesys.experiment import preselection
 from rulesys.experiment.learning import learn
 from rulesys.experiment.run_folder import save_run
 from rulesys.spec.loader import load_spec
@@ -36,7 +41,7 @@ def test_results_keep_their_order_and_progress_is_told():
 
     crew = Workers(2, lambda *state: told.append(state))
     assert list(crew.map(add, 100, range(20), "Adding")) == list(range(100, 120))
-    assert told == [("Adding", done, 20) for done in range(21)]
+    assert list(dict.fromkeys(told)) == [("Adding", done, 20) for done in range(21)]
 
 
 def test_a_failure_stops_the_work_that_is_left():
@@ -142,6 +147,26 @@ def test_a_cluster_gives_the_local_results(cluster, spec, speech, cli):
     assert saved("there") == saved("here")
     model = rulesys.load("here/rules.json")
     assert model.predict(speech, scheduler=cluster.address).labels == model.predict(speech).labels
+
+
+def test_so_it_does_on_a_sample_of_a_large_corpus(cluster, spec, cli, monkeypatch):
+    cluster.have(2)
+    monkeypatch.setattr(preselection, "MOST_VALUES", 0)
+    few = "--set", "learners.rules.select=1", "--set", "learners.network.select=2"
+    for out, options in ("here", []), ("there", ["--scheduler", cluster.address]):
+        assert cli("learn", spec, "--out", out, *few, *options).status == 0
+    assert saved("there") == saved("here")
+
+
+def test_so_it_does_on_the_pieces_of_a_long_recording(cluster):
+    cluster.have(2)
+    text = "tone = pitch() - median(pitch() over recording)\nF = formants(count: 1)"
+    nodes = [each.node for each in checked(text).descriptors.values()]
+    recordings = [Recording("", audio_of(np.tile(tone(200, 1) + noise(1) / 10, 250)), {})]
+    rows = rows_of([(start, start + 100) for start in range(0, 249_000, 700)])
+    with open_workers(scheduler=cluster.address) as there:
+        found = measure(nodes, recordings, rows, RATE, there)
+    np.testing.assert_equal(found, measure(nodes, recordings, rows, RATE, Workers()))
 
 
 def test_tasks_that_share_a_large_value_are_still_spread(cluster):

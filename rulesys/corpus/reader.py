@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -79,14 +79,16 @@ def read_recordings(
     matches = fields_of_paths([file.name for file in files], data.fields)
     # A label table keeps count of the rows that recordings claim, so it has to see them all.
     workers = Workers() if workers is None or reader.labels.table else workers
-    found, tables = _Findings(), []
-    for table, own in workers.in_batches(
-        reader.batch, [*zip(files, matches, strict=True)], "Reading"
-    ):
-        tables.append(table)
-        found.add(own)
-    note_reads(found.reads)
-    usable = any(table.recordings for table in tables)
+    found, items = _Findings(), list(zip(files, matches, strict=True))
+
+    def tables() -> Iterator[SegmentTable]:
+        for table, own in workers.in_batches(reader.batch, items, "Reading"):
+            found.add(own)
+            note_reads(map(Path, own.reads))
+            yield table
+
+    whole = SegmentTable.joined(tables())
+    usable = bool(whole.recordings)
     if found.problems and not (data.skip_bad_files and usable):
         raise_all(found.problems, SKIP if usable else "")
     found.left_out["bad files skipped"] += len(found.problems)
@@ -94,7 +96,7 @@ def read_recordings(
         reasons = listing(f"{count} {reason}" for reason, count in (+found.left_out).items())
         remedy = f"Check data.labels and data.fields against a file such as {files[0].name}."
         raise RulesysError(f"no recording can be used: {reasons}", files[0].root, remedy)
-    reader.found, whole = found, SegmentTable.joined(tables)
+    reader.found = found
     corpus = reader.finish(whole if copies else reader.without_copies(whole), files[0].root)
     return replace(corpus, notes=corpus.skipped + corpus.notes)
 
@@ -114,14 +116,13 @@ class _Findings:
     problems: list[RulesysError] = field(default_factory=list)
     speaker_rule: str = BY_FOLDER
     joins: Counter[str] = field(default_factory=Counter)
-    reads: list[Path] = field(default_factory=list)
+    reads: list[str] = field(default_factory=list)
 
     def add(self, other: "_Findings") -> None:
         self.left_out.update(other.left_out)
         self.joins.update(other.joins)
         self.notes += [note for note in other.notes if note not in self.notes]
         self.problems += other.problems
-        self.reads += other.reads
         if other.speaker_rule != BY_FOLDER:
             self.speaker_rule = other.speaker_rule
 
@@ -152,7 +153,7 @@ class _Reader:
                     parts += self.read(file, matched)
                 except RulesysError as error:
                     self.found.problems.append(error)
-        self.found.reads = list(dict.fromkeys(reads))
+        self.found.reads = list(map(str, reads))
         return SegmentTable.of(parts), self.found
 
     def read(

@@ -1,8 +1,9 @@
 """A corpus as it is read: recordings, and a table of segments with their fields."""
 
+from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, pairwise
@@ -16,7 +17,7 @@ from rulesys.corpus.annotations.tiers import Interval, Tier
 from rulesys.corpus.audio import Audio
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
-from rulesys.examples.columns import Column
+from rulesys.examples.columns import Column, GrowingColumn
 
 TIMES = ("start", "end", "point", "duration")
 LABELS = ("label", "previous", "next", "stress")
@@ -214,21 +215,23 @@ class SegmentTable:
         segments = [each for _, own in parts for each in own]
         return SegmentTable(
             [recording for recording, _ in parts],
-            np.array([len(own) for _, own in parts], int),
+            np.array([len(own) for _, own in parts], np.int64),
             _own_fields(segments),
             np.array([each.line for each in segments], np.int32),
         )
 
     @staticmethod
-    def joined(tables: Sequence["SegmentTable"]) -> "SegmentTable":
-        """It takes the tables' columns from them, so that none is held twice."""
-        names = dict.fromkeys(name for table in tables for name in table.columns)
-        return SegmentTable(
-            [recording for table in tables for recording in table.recordings],
-            np.concatenate([table.counts for table in tables]),
-            {n: Column.joined([t.columns.pop(n, len(t.lines)) for t in tables]) for n in names},
-            np.concatenate([table.lines for table in tables]),
-        )
+    def joined(tables: Iterable["SegmentTable"]) -> "SegmentTable":
+        recordings: list[Recording] = []
+        counts, lines, columns = array("q"), array("i"), dict[str, GrowingColumn]()
+        for table in tables:
+            for name, column in table.columns.items():
+                columns.setdefault(name, GrowingColumn(column)).put(len(lines), column)
+            recordings += table.recordings
+            counts.frombytes(table.counts.tobytes())
+            lines.frombytes(table.lines.tobytes())
+        whole = {name: columns.pop(name).finished(len(lines)) for name in list(columns)}
+        return SegmentTable(recordings, np.asarray(counts), whole, np.asarray(lines))
 
     @cached_property
     def owner(self) -> Array:

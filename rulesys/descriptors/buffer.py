@@ -11,6 +11,7 @@ import numpy as np
 from rulesys.acoustics.scales import decibels
 from rulesys.corpus.audio import Audio
 from rulesys.examples.arrays import Array, offsets_of
+from rulesys.kernels import kernel
 
 # The samples in a block of frames. Fewer stay in the processor's cache, and cost more calls.
 BLOCK_SAMPLES = 300_000
@@ -34,7 +35,7 @@ class AudioBuffer:
         loudest: float | None = None,
     ) -> None:
         self.audios, self.rate, self.margin = audios, rate, widest // 2 + 2
-        self.lengths = np.array([audio.length_at(rate) for audio in audios])
+        self.lengths = np.array([audio.length_at(rate) for audio in audios], np.int64)
         self.durations = np.array([audio.duration for audio in audios])
         self.starts = offsets_of(self.lengths + 2 * self.margin)[:-1]
         self._origin, self._chunk_length = (home.start, len(home)) if home else (0, 1 << 62)
@@ -46,9 +47,8 @@ class AudioBuffer:
 
     def positions(self, recording: Array, times: Array) -> Array:
         """The sample nearest each time (ms), held within its recording. Halves round up."""
-        samples = np.fmax(times * (self.rate / 1000) + 0.5 + 1e-6, 0)
-        held = np.minimum(samples, self.lengths[recording] - 1).astype(np.int64)
-        return self.starts[recording] + held
+        samples, owners = times * np.float64(self.rate / 1000), np.asarray(recording, np.int32)
+        return _nearest(samples, np.ascontiguousarray(owners), self.starts, self.lengths)
 
     def blocks(self, positions: Array, window: int) -> Iterator[slice]:
         """Sorted positions, a few at a time, and never of two chunks together."""
@@ -110,3 +110,12 @@ class AudioBuffer:
             for audio, length in zip(self.audios, self.lengths.tolist(), strict=True)
         ]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+
+@kernel("i8[::1](f8[::1], i4[::1], i8[::1], i8[::1])")
+def _nearest(samples: Array, recording: Array, starts: Array, lengths: Array) -> Array:
+    positions = np.empty(len(samples), np.int64)
+    for n, own in enumerate(recording):
+        within = min(samples[n] + (0.5 + 1e-6), lengths[own] - 1) if samples[n] > 0 else 0
+        positions[n] = starts[own] + int(within)
+    return positions

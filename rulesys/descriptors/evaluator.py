@@ -204,14 +204,16 @@ def _distinct(positions: Array) -> tuple[Array, Array]:
     """The positions in order, each once; and where each lies among those."""
     if (positions[1:] > positions[:-1]).all():
         return positions, np.arange(len(positions))
-    return np.unique(positions, return_inverse=True)
+    ordered = np.sort(positions)
+    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    return distinct, _found(distinct, np.arange(len(distinct)), positions)
 
 
 @kernel("i8[::1](i8[::1], i8[::1], i8[::1])")
 def _found(known: Array, slots: Array, positions: Array) -> Array:
     """Each position's slot, or -1. Most lie just after the one before, so it searches from there.
 
-    `known` is in order, and ends beyond every position.
+    `known` is in order, and ends at or beyond every position.
     """
     found, at = np.empty(len(positions), np.int64), 0
     for n in range(len(positions)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from rulesys.descriptors.evaluator import over_fields
 from rulesys.descriptors.offsets import OffsetModel, fit_offsets, sums_by
 from rulesys.descriptors.tasks import Values
 from rulesys.errors import RulesysError
-from rulesys.examples.arrays import Array, Series
+from rulesys.examples.arrays import Array, Series, offsets_of, ranges
 from rulesys.examples.table import Rows
 from rulesys.language.graph import Node, walk
 
 MOST_TOKENS = 2000
+# Offsets are learned from about so many tokens, and found for about so many at a time.
+_LEARNED_TOKENS, _BATCH_TOKENS = 100_000, 4000
 # Values are estimated together in blocks of at most so many. More share more of what they show of
 # a speaker, but need more training tokens, and time that grows with their square.
 MOST_JOINT = 64
@@ -75,17 +78,40 @@ class SpeakerNormalisation:
         return _thinned(own, group) if self._by_offset() else own
 
     def _joint(self, nodes: list[Node], measured: Values, rows: Array) -> Array:
-        columns = [_scaled(node, measured)[rows] for node in nodes]
+        columns = [_scaled(node, measured, rows) for node in nodes]
         return np.column_stack(
             columns + ([_numbers(measured, self.cue)[rows]] if self.cue else [])
         ).astype(float)
+
+    def _offsets(
+        self,
+        nodes: list[Node],
+        measured: Values,
+        group: Array,
+        pool: Array,
+        model: OffsetModel | None,
+    ) -> Array:
+        """[groups, values]. Groups do not bear on each other, so a few are taken at a time."""
+        used, count = _thinned(pool, group), group.max() + 1
+        starts = np.searchsorted(group[used], np.arange(count + 1))
+        firsts = np.flatnonzero(np.diff(starts[:-1] // _BATCH_TOKENS, prepend=-1))
+        parts = [
+            (model.offsets if model else _sums_and_counts)(
+                self._joint(nodes, measured, rows := used[starts[first] : starts[stop]]),
+                group[rows] - first,
+                stop - first,
+            )
+            for first, stop in pairwise([*firsts, count])
+        ]
+        return np.vstack(parts) if model else _rough_offsets(*np.hstack(parts))
 
     def fit(self, measured: Values, rows: Rows, training: Array, labels: Array) -> Offsets:
         """`training` are the rows to learn from, in order, and `labels` has one for each."""
         models = {}
         for name, nodes in self._by_offset().items():
             group = _groups(rows, nodes[0])
-            used = _thinned(training, group)
+            speakers = len(np.unique(group[training]))
+            used = _thinned(training, group, min(MOST_TOKENS, 20 + _LEARNED_TOKENS // speakers))
             own = labels[np.searchsorted(training, used)]
             models[name] = fit_offsets(self._joint(nodes, measured, used), own, group[used])
         return models
@@ -109,12 +135,15 @@ class SpeakerNormalisation:
             evaluator.give(key, values)
         for name, members in self._by_offset(models).items():
             group = _groups(rows, members[0])
-            used = _thinned(pool, group)
-            estimate = _rough_offsets if models is None else models[name].offsets
-            joint = self._joint(members, measured, used)
-            offsets = estimate(joint, group[used], group.max() + 1).astype(np.float32)
-            for at, node in enumerate(members):
-                evaluator.give(node.key, _scaled(node, measured) - offsets[group, at])
+            offsets = self._offsets(
+                members, measured, group, pool, models[name] if models else None
+            )
+            # One large block goes back to the system when it is freed; many columns may not.
+            block = offsets.T[: len(members)].astype(np.float32).take(group, axis=1)
+            for node, own in zip(members, block, strict=True):
+                values = _scaled(node, measured)
+                same = values.dtype == own.dtype
+                evaluator.give(node.key, np.subtract(values, own, out=own if same else None))
         for node in self.relatives:
             if node.options["method"] != "offset":
                 evaluator.give(node.key, _plain(node, measured, _groups(rows, node), pool))
@@ -134,9 +163,9 @@ def _numbers(measured: Values, node: Node) -> Array:
     return values
 
 
-def _scaled(relative: Node, measured: Values) -> Array:
+def _scaled(relative: Node, measured: Values, rows: Array | slice = slice(None)) -> Array:
     """Frequencies differ between speakers by a factor, which in semitones is an offset."""
-    values = _numbers(measured, relative.args[0])
+    values = _numbers(measured, relative.args[0])[rows]
     if relative.type.unit == relative.args[0].type.unit or relative.options["method"] == "lobanov":
         return values
     return semitones(np.where(values > 0, values, np.float32(np.nan)))
@@ -151,17 +180,21 @@ def _groups(rows: Rows, node: Node) -> Array:
     return rows.field(to).as_symbols().codes() + 1
 
 
-def _thinned(rows: Array, group: Array) -> Array:
-    """At most about MOST_TOKENS of each group's rows, evenly spread: more would add nothing."""
-    strides = -(-np.bincount(group[rows]) // MOST_TOKENS)
-    order = rows[np.argsort(group[rows], kind="stable")]
-    rank = np.arange(len(order)) - np.searchsorted(group[order], group[order])
-    return order[rank % strides[group[order]] == 0]
+def _thinned(rows: Array, group: Array, most: int | None = None) -> Array:
+    """Group by group, at most MOST_TOKENS of its rows, evenly spread: more would add nothing."""
+    strides = -(-np.bincount(group[rows]) // (most or MOST_TOKENS))
+    order, counts = rows[np.argsort(group[rows], kind="stable")], np.bincount(group[rows])
+    kept = -(-counts // np.maximum(strides, 1))
+    steps = ranges(0 * kept, kept) * np.repeat(strides, kept)
+    return order[np.repeat(offsets_of(counts)[:-1], kept) + steps]
 
 
-def _rough_offsets(values: Array, speaker: Array, count: int) -> Array:
+def _sums_and_counts(values: Array, speaker: Array, count: int) -> Array:
     known = ~np.isnan(values)
-    sums, counts = (sums_by(speaker, of, count) for of in (np.where(known, values, 0), known))
+    return np.array([sums_by(speaker, of, count) for of in (np.where(known, values, 0), known)])
+
+
+def _rough_offsets(sums: Array, counts: Array) -> Array:
     overall = sums.sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
     return (sums + ROUGH_TOKENS * overall) / (counts + ROUGH_TOKENS)
 

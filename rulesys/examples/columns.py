@@ -40,24 +40,6 @@ class Column:
         codes.update({symbol: code for code, symbol in enumerate(symbols)})
         return Column(np.array([codes[text] for text in texts], np.float32), symbols=symbols)
 
-    @staticmethod
-    def joined(parts: Sequence["Column | int"]) -> "Column":
-        """End to end. A number stands for so many missing values."""
-        columns = [part for part in parts if isinstance(part, Column)]
-        symbols = None
-        if columns[0].symbols is not None:
-            symbols = tuple(sorted({symbol for each in columns for symbol in each.symbols or ()}))
-        place = {symbol: code for code, symbol in enumerate(symbols or ())}
-
-        def values(part: Column | int) -> Array:
-            if isinstance(part, int):
-                return np.full(part, np.nan, np.float32)
-            if part.symbols is None:
-                return part.values
-            return np.array([*map(place.get, part.symbols), np.nan], np.float32)[part.codes()]
-
-        return replace(columns[0], values=np.concatenate(list(map(values, parts))), symbols=symbols)
-
     def renamed(self, names: Mapping[str, str | None]) -> "Column":
         """With some symbols changed, or made missing."""
         new = Column.of_texts([*(names.get(s, s) for s in self.symbols or ()), None])
@@ -103,3 +85,27 @@ class Column:
         if self.symbols is not None:
             return self
         return Column.of_texts([None if np.isnan(v) else f"{v:.10g}" for v in self.values])
+
+
+class GrowingColumn:
+    """Takes a column in parts, so that they need not all be kept until the last is there."""
+
+    def __init__(self, like: Column) -> None:
+        self._like = replace(like, values=like.values[:0].copy())
+        self._data, self._codes = bytearray(), dict[str, int]()
+
+    def put(self, first: int, part: Column) -> None:
+        """Rows that were skipped before row `first` are missing."""
+        values, dtype = part.values, self._like.values.dtype
+        if part.symbols is not None:
+            codes = [self._codes.setdefault(symbol, len(self._codes)) for symbol in part.symbols]
+            values = np.array([*codes, np.nan])[part.codes()]
+        self._data += np.full(first - len(self._data) // dtype.itemsize, np.nan, dtype).tobytes()
+        self._data += values.astype(dtype).tobytes()
+
+    def finished(self, length: int) -> Column:
+        self.put(length, self._like)
+        column = replace(self._like, values=np.frombuffer(self._data, self._like.values.dtype))
+        if column.symbols is None:
+            return column
+        return replace(column, symbols=tuple(self._codes)).renamed({})

@@ -1,8 +1,9 @@
 """The table of examples that learners see."""
 
+import threading
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
@@ -177,6 +178,8 @@ class TrainingSet(Examples):
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once for these rows, whichever learners ask for it."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        return self._memo[key]
+        lock, found = self._memo.setdefault(key, (threading.Lock(), []))
+        with lock:
+            if not found:
+                found.append(compute())
+        return cast(T, found[0])

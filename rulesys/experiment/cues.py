@@ -18,6 +18,8 @@ from rulesys.model.values import Measurements
 
 # Two cues that correlate this well say the same, and a fold may choose either.
 TWIN = 0.8
+# Directions are tested on at most so many examples. More would find only slighter differences.
+_TESTED_ROWS = 50_000
 
 
 def cues_of(
@@ -30,9 +32,9 @@ def cues_of(
 ) -> list[Cue]:
     """`chosen` were selected on all the `rows`, and each of `folds` on a part of them."""
     everything = plan.narrowed([*chosen, *(name for own in folds for name in own)])
-    examples = experiment.untested(measured, rows).candidates(everything)
+    examples = experiment.untested(measured, rows).candidates(everything).sample(_TESTED_ROWS)
     twins = _twins(examples.sample(SAMPLE))
-    trait = is_speaker_trait(experiment.dataset, rows, examples.classes)
+    trait = is_speaker_trait(experiment.dataset, rows, experiment.targets.classes[rows])
     units = examples.rows.field("speaker").values if trait else examples.rows.segment
     # Each class of each candidate had its chance to stand out.
     level = LEVEL / (len(plan.testing) * (len(examples.class_names) - 1))
@@ -62,8 +64,8 @@ def _directions(
     directions, known = {}, ~np.isnan(column.values)
     classes, values, units = examples.classes[known], column.values[known], units[known]
     if column.symbols is None:
-        ordered = np.sort(values)
-        ranks = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
+        _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+        ranks = (2 * np.cumsum(ties) - ties)[place]
     for at, name in enumerate(examples.class_names):
         own = classes == at
         if own.all() or not own.any():

@@ -38,7 +38,7 @@ def with_fewer_rules(data: FoldData, classifier: Classifier, test: Array) -> dic
 
 
 def firings_of(data: FoldData, classifier: Classifier, test: Array) -> Firings | None:
-    system, rows = classifier.fitted.rules, np.union1d(data.known.rows, test)
+    system, rows = classifier.fitted.rules, np.sort(np.concatenate([data.known.rows, test]))
     if not system or not system.weighted or not 0 < len(system.conditional) <= _MOST_COMPARED:
         return None
     voters, _ = classifier.voters(data.measured, rows[:: 1 + len(rows) // _COMPARED_ROWS])

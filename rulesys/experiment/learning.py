@@ -16,9 +16,10 @@ from rulesys.experiment.cues import cues_of
 from rulesys.experiment.economy import recurrence
 from rulesys.experiment.folds import divide, names_speaker
 from rulesys.experiment.preparation import Experiment, prepare
+from rulesys.experiment.preselection import is_large, preselected
 from rulesys.experiment.scoring import Scorer, report_of
 from rulesys.experiment.shuffles import permutations
-from rulesys.experiment.trials import Job, JobInputs, Trial, run_jobs
+from rulesys.experiment.trials import Job, JobInputs, Selections, Trial, run_jobs
 from rulesys.model.classifier import Classifier
 from rulesys.model.plans import Plan
 from rulesys.model.trained import TrainedModel, trained_model
@@ -42,11 +43,12 @@ class Outcome:
         parts = [self.scorers[name].predictions(dict(own)) for name, own in self.trials.items()]
         lengths = [len(scorer.tested) for scorer in self.scorers.values()]
         subset: Array = np.repeat(np.arange(len(parts), dtype=np.float32), lengths)
-        joined = {
-            name: replace(column, values=np.concatenate([part.pop(name).values for part in parts]))
-            for name, column in list(parts[0].items())
-        }
+        joined = {name: _joined([part.pop(name) for part in parts]) for name in list(parts[0])}
         return {"subset": Column(subset, symbols=tuple(self.scorers)), **joined}
+
+
+def _joined(parts: list[Column]) -> Column:
+    return replace(parts[0], values=np.concatenate([part.values for part in parts]))
 
 
 def learn(spec: Spec, workers: Workers) -> Outcome:
@@ -57,11 +59,13 @@ def learn(spec: Spec, workers: Workers) -> Outcome:
     subsets = {name: scorer.subset for name, scorer in scorers.items()}
     reduced = reduced_plans(experiment) if evaluation.ablate else {}
     contextual = context_plans(experiment)
-    measured = experiment.measure([*plans, *contextual], workers)
-    for plan in (plan for plan in plans if plan.axioms):
-        experiment.untested(measured).check_axioms(plan)
-    inputs = JobInputs(dataset, targets, measured, plans, evaluation.seed)
-    refits, trials = _run(inputs, scorers, workers)
+    jobs = [
+        Job(fold, division.balanced)
+        for division in (scorer.division for scorer in scorers.values())
+        for fold in (Fold(division.rows, division.rows[:0]), *division.folds)
+    ]
+    inputs = _measured(experiment, [*plans, *contextual, *reduced.values()], jobs, workers)
+    measured, (refits, trials) = inputs.measured, _run(inputs, jobs, scorers, workers)
     results: list[Result] = []
     for name, scorer in scorers.items():
         own = [scorer.result(plan.entry, trials[name][plan.entry.name]) for plan in plans]
@@ -112,15 +116,23 @@ def _scorers(experiment: Experiment) -> dict[str, Scorer]:
     }
 
 
+def _measured(
+    experiment: Experiment, plans: list[Plan], jobs: list[Job], workers: Workers
+) -> JobInputs:
+    selections: Selections = {}
+    if is_large(experiment, plans):
+        plans, selections = preselected(experiment, plans, jobs, workers)
+    measured, seed = experiment.measure(plans, workers), experiment.spec.evaluation.seed
+    for plan in (plan for plan in plans if plan.axioms):
+        experiment.untested(measured).check_axioms(plan)
+    dataset, targets = experiment.dataset, experiment.targets
+    return JobInputs(dataset, targets, measured, experiment.plans, seed, selections=selections)
+
+
 def _run(
-    inputs: JobInputs, scorers: dict[str, Scorer], workers: Workers
+    inputs: JobInputs, jobs: list[Job], scorers: dict[str, Scorer], workers: Workers
 ) -> tuple[dict[str, list[Trial]], dict[str, dict[str, list[Trial]]]]:
     """For each subset, every plan's refit on all its examples, and its trial on each fold."""
-    jobs = [
-        Job(fold, division.balanced)
-        for division in (scorer.division for scorer in scorers.values())
-        for fold in (Fold(division.rows, division.rows[:0]), *division.folds)
-    ]
     done = iter(run_jobs(inputs, jobs, workers, "Learning"))
     refits, trials = {}, {}
     for name, scorer in scorers.items():

@@ -225,8 +225,8 @@ def _probabilities(
     """Each class's probability or, for frames, that of the chosen class."""
     kept = [trial.probabilities for trial in trials if trial.probabilities is not None]
     if kept:
-        rounded = np.concatenate(kept).astype(float).round(6)
-        return {f"{learner} p({name})": Column(rounded[:, k]) for k, name in enumerate(names)}
+        each = (np.concatenate([own[:, k] for own in kept], dtype=float) for k in range(len(names)))
+        return {f"{learner} p({n})": Column(p.round(6)) for n, p in zip(names, each, strict=True)}
     confidence = np.concatenate([trial.confidence for trial in trials]).astype(float)
     if np.isnan(confidence).all():
         return {}

@@ -1,5 +1,6 @@
 """Running plans on folds. A trial is one plan on one fold; a job is every plan on one fold."""
 
+import hashlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,8 @@ from rulesys.workers import Workers
 # Past this many measured values, folds are taken one at a time, with the learners side by side.
 LARGE = 100_000_000
 _CUE_COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+Selections = dict[str, dict[str, tuple[str, ...]]]
+"""What `select` has chosen beforehand, by the `name_of` a fold and the `offer_of` a plan."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,20 @@ class JobInputs:
     plans: Sequence[Plan]
     seed: int
     threads: int = 1
+    selections: Selections = field(default_factory=dict)
+
+
+def name_of(fold: Fold) -> str:
+    return hashlib.sha256(fold.train.astype(np.int32).tobytes()).hexdigest()
+
+
+def fold_data(inputs: JobInputs, job: Job) -> FoldData:
+    targets = (
+        inputs.targets if job.classes is None else replace(inputs.targets, classes=job.classes)
+    )
+    known = training_labels(inputs.dataset, targets, job.fold)
+    selections = inputs.selections[name_of(job.fold)] if inputs.selections else {}
+    return FoldData(inputs.measured, known, inputs.seed, job.balanced, selections)
 
 
 def run_jobs(
@@ -83,16 +100,8 @@ def run_jobs(
 
 
 def _run_job(inputs: JobInputs, job: Job) -> list[Trial]:
-    targets = (
-        inputs.targets if job.classes is None else replace(inputs.targets, classes=job.classes)
-    )
-    data = FoldData(
-        inputs.measured,
-        training_labels(inputs.dataset, targets, job.fold),
-        inputs.seed,
-        job.balanced,
-    )
-    trials = Workers(inputs.threads).map(_run_trial, (data, job.fold.test), inputs.plans)
+    fold = fold_data(inputs, job), job.fold.test
+    trials = Workers(inputs.threads).map(_run_trial, fold, inputs.plans)
     frames = inputs.dataset.unit == "frame"
     return [replace(trial, probabilities=None) if frames else trial for trial in trials]
 

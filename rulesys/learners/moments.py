@@ -13,7 +13,7 @@ POOLING = 4.0
 
 
 def numbers_of(examples: Examples, names: Sequence[str]) -> Array:
-    return np.column_stack([examples.values(name) for name in names]).astype(float)
+    return np.array([examples.values(name) for name in names]).T.astype(float, order="C")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +30,16 @@ class Moments:
         known = ~np.isnan(values)
         overall = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
         centred = np.where(known, values - overall, 0)
-        members = (classes == np.arange(class_count)[:, None]) * weights
-        means = members @ centred / np.maximum(members @ known, 1e-12)
         # Scaling for the share that is missing keeps the matrix positive definite.
-        scaled = (centred - means[classes]) * known / np.sqrt(np.maximum(known.mean(axis=0), 1e-3))
-        scaled *= np.sqrt(weights)[:, None]
-        scatters = np.array(
-            [scaled[classes == k].T @ scaled[classes == k] for k in range(class_count)]
-        )
+        scale, parts = 1 / np.sqrt(np.maximum(known.mean(axis=0), 1e-3)), []
+        for rows in (np.flatnonzero(classes == k) for k in range(class_count)):
+            own, present, weight = centred[rows], known[rows], weights[rows]
+            mean = weight @ own / np.maximum(weight @ present, 1e-12)
+            scaled = (own - mean) * present * scale * np.sqrt(weight)[:, None]
+            parts.append((weight.sum(), mean, scaled.T @ scaled))
+        counts, means, scatters = map(np.array, zip(*parts, strict=True))
         floor = 1e-4 * centred.var(axis=0) + 1e-12
-        return Moments(members.sum(axis=1), means + overall, scatters, floor)
+        return Moments(counts, means + overall, scatters, floor)
 
     def pooled(self, shrinkage: float | None = None) -> Array:
         """The covariance within classes, a share `shrinkage` of the way to its diagonal."""

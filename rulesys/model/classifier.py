@@ -25,6 +25,8 @@ from rulesys.workers import Workers
 
 # Frames further off than this no longer change what is decoded or smoothed.
 CONTEXT_MS = 5000
+# A model's working memory grows with the rows that it scores at once.
+_SCORED_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +123,10 @@ class Classifier:
         return Examples(columns, self.classes, np.arange(offsets[-1]), {}, distance), offsets[:-1]
 
     def scores(self, measured: Measurements, rows: Array) -> Array:
+        parts = np.array_split(rows, 1 + len(rows) // _SCORED_ROWS)
+        return np.concatenate([self._scores(measured, part) for part in parts])
+
+    def _scores(self, measured: Measurements, rows: Array) -> Array:
         voters, starts = self.voters(measured, rows)
         first, *others = self.fitted.models
         if not all(model.can_score(voters) for model in self.fitted.models):

@@ -1,5 +1,8 @@
 """Fitting a plan. Nothing here can reach the class of a row that is not for training."""
 
+import hashlib
+import threading
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -24,12 +27,25 @@ from rulesys.model.wording import equations, shown_values
 _SMOOTHER_ROWS = 200_000
 
 
+def offer_of(plan: Plan) -> str:
+    """The same for plans that select as many descriptors from the same ones."""
+    offered = [(name, each.node.key) for name, each in plan.training[0].items()]
+    return hashlib.sha256(repr((plan.entry.shared.select, offered)).encode()).hexdigest()
+
+
 class FoldData:
     """One fold's training data. Its learners share normalised values, cuts and structures."""
 
     def __init__(
-        self, measured: Measurements, known: TrainingLabels, seed: int = 0, balanced: bool = False
+        self,
+        measured: Measurements,
+        known: TrainingLabels,
+        seed: int = 0,
+        balanced: bool = False,
+        selections: Mapping[str, tuple[str, ...]] | None = None,
     ) -> None:
+        """`selections` were made beforehand from these training rows, by the `offer_of` a plan."""
+        self._selections, self._lock = selections or {}, threading.Lock()
         self.measured, self.known = measured.afresh(), known
         places = measured.rows.places(known.rows)
         labels, label_names = known.labels_of(known.rows)
@@ -64,11 +80,14 @@ class FoldData:
     def selected(self, plan: Plan) -> tuple[str, ...] | None:
         if not (most := plan.entry.shared.select):
             return None
-        offered = tuple((name, each.node.key) for name, each in plan.training[0].items())
-        return self._bare.remember((most, offered), lambda: selected(self.candidates(plan), most))
+        if (offer := offer_of(plan)) in self._selections:
+            return self._selections[offer]
+        return self._bare.remember(offer, lambda: selected(self.candidates(plan), most))
 
     def training_set(self, plan: Plan, view: View) -> TrainingSet:
-        columns, spans = self.measured.columns(plan, view, self.offsets(plan))
+        offsets = self.offsets(plan)
+        with self._lock:
+            columns, spans = self.measured.columns(plan, view, offsets)
         return replace(
             self._bare,
             columns=columns,

@@ -165,3 +165,16 @@ def test_a_recording_shorter_than_a_window(samples, rate):
     audio = audio_of(noise()[:samples], rate)
     found = measured(EVERYTHING, [audio], rows_of([(0, audio.duration)]))
     assert np.isnan(found["glide"]).all() and not np.isinf(list(found.values())).any()
+
+
+@pytest.mark.parametrize("share", [0, 20, 50, 100])
+def test_percentiles_are_numpys_without_the_missing_frames(share):
+    rng = np.random.default_rng(0)
+    lengths = rng.integers(1, 30, 200)
+    values = rng.normal(0, 10.0 ** rng.integers(-5, 5, lengths.sum())).astype(np.float32)
+    values[rng.random(len(values)) < 0.3] = -np.nan
+    values[: lengths[0]] = np.nan
+    found = percentile(Series(values, offsets_of(lengths), values), share=share)
+    spans = [span[~np.isnan(span)] for span in np.split(values, np.cumsum(lengths)[:-1])]
+    expected = [np.percentile(span, share) if len(span) else np.nan for span in spans]
+    np.testing.assert_allclose(found, expected, rtol=1e-4)

@@ -93,3 +93,25 @@ def test_spared_rows_are_missing_and_the_rest_are_the_same(tmp_path):
         np.testing.assert_allclose(
             found[nodes[1].key], np.where(marked, whole[nodes[1].key], np.nan)
         )
+
+
+def test_what_is_found_over_a_long_recording_may_build_on_itself(monkeypatch):
+    text = """
+        let loud = max(energy() over recording)
+        share = mean((energy() > loud - 3 dB) over recording)
+        tone = median(only(pitch(), when: energy() > loud - 6 dB) over recording)
+        peak = time_of_max(energy() over recording)
+    """
+    audios, rows = [audio_of(sound(4.0, 0))], rows_of(segments(4.0))
+    whole = measured(text, audios, rows)
+    assert 0.1 < whole["share"][0] < 0.9
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 1)
+    assert_same(measured(text, audios, rows, jobs=2), whole)
+
+
+def test_the_pieces_of_a_long_recording_are_tasks_that_may_overlap(monkeypatch):
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 1)
+    rows = rows_of([(time, time) for time in range(0, 3000, 250)])
+    shares = tasks.tasks_for([], [Recording("", audio_of(noise(3)), {})], rows, RATE, overlap=300)
+    assert [(task.rows.start, task.rows.stop) for task in shares] == [(0, 5), (3, 9), (7, 12)]
+    assert np.concatenate([task.times[task.own] for task in shares]).tolist() == rows.time.tolist()

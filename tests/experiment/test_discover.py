@@ -12,6 +12,7 @@ from rulesys.corpus.annotations import textgrid
 from rulesys.corpus.annotations.tiers import Tier
 from rulesys.corpus.synthetic import RATE, vowel
 from rulesys.descriptors import measuring
+from rulesys.experiment import preselection
 from rulesys.model.format import load_model
 
 QUICK = {"network": {"type": "bayes", "select": 10, "nodes": "gaussian", "structure": "full"}}
@@ -106,3 +107,25 @@ def test_select_needs_descriptors(planted):
     learners = {"nn": {"type": "neighbours", "distance": "csp", "select": 3}}
     with pytest.raises(rulesys.RulesysError, match="no descriptors to select"):
         rulesys.learn({"data": {"root": planted}, "learners": learners})
+
+
+def test_a_large_corpus_is_selected_on_a_sample(planted, tmp_path, monkeypatch):
+    measured, original = [], measuring.tasks_for
+
+    def spy(nodes, recordings, rows, rate):
+        measured.append((len(nodes), len(rows)))
+        return original(nodes, recordings, rows, rate)
+
+    monkeypatch.setattr(measuring, "tasks_for", spy)
+    monkeypatch.setattr(preselection, "MOST_VALUES", 1000)
+    monkeypatch.setattr(preselection, "SAMPLE", 80)
+    spec = {"extends": "discover", "data": {"root": planted}, "learners": QUICK}
+    learned = rulesys.learn(spec | {"evaluation": {"ablate": True, "split": {"folds": 4}}})
+    (candidates, sampled), (chosen, everyone) = measured[:2]
+    assert candidates > 900 > 100 > chosen
+    assert sampled < everyone == 160
+    (result,) = learned.report.results
+    assert result.cues[0].name.startswith("F2")
+    assert result.ablation["candidates"].alone > 0.85 < result.balanced_accuracy
+    learned.save_html(tmp_path / "page.html")
+    assert result.cues[0].name in (tmp_path / "page.html").read_text()

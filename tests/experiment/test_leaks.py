@@ -10,7 +10,7 @@ import pytest
 from saved_runs import COUNT, RULES, read_rows, run, table_rows, write_rows
 
 from rulesys.examples.columns import Column
-from rulesys.experiment import evaluating, trials
+from rulesys.experiment import evaluating, learning, preselection, trials
 from rulesys.experiment.evaluating import evaluate
 from rulesys.learners import LEARNERS, protocol
 from rulesys.learners.hidden import training as states
@@ -196,3 +196,27 @@ def test_a_learner_is_handed_nothing_that_tells_a_test_class(source, speech, tmp
             assert (each[scored.index] == classes[scored.index]).mean() < 0.5
         if isinstance(each, Column):
             assert not {*hidden, *scored.class_names} & set(each.symbols or ())
+
+
+def test_selecting_on_a_sample_ignores_the_tested_classes(speech, scored, monkeypatch):
+    monkeypatch.setattr(preselection, "MOST_VALUES", 0)
+    monkeypatch.setattr(preselection, "SAMPLE", 50)
+    cues = "c = mfcc()\nfor k in 1..12 {\n  own[k] = relative(c[k])\n}"
+    spec = {
+        "data": {"root": str(speech), "classes": "vowels"},
+        "descriptors": {"cues": cues},
+        "learners": {"few": {"type": "bayes", "structure": "naive", "select": 4}},
+        "evaluation": {"split": {"test": f'speaker = "{HELD_OUT[0]}"'}},
+    }
+    (scorer,) = run(spec).scorers.values()
+    (fitted, scores, _), prepare = scored["few"], learning.prepare
+
+    def with_other_answers(*given, **named):
+        experiment = prepare(*given, **named)
+        experiment.targets.classes[scorer.tested] = 0
+        return experiment
+
+    monkeypatch.setattr(learning, "prepare", with_other_answers)
+    run(spec)
+    assert scored["few"][0].selected == fitted.selected
+    np.testing.assert_array_equal(scored["few"][1], scores)

@@ -125,10 +125,9 @@ def test_the_cl_loss_and_its_gradient(gaps):
     assert objective(objective.start)[0] == pytest.approx(loss)
 
     beta = objective.start + rng.normal(0, 0.3, objective.start.shape)
-    steps = 1e-5 * np.eye(beta.size).reshape(-1, *beta.shape)
-    differences = [(objective(beta + step)[0] - objective(beta - step)[0]) / 2e-5 for step in steps]
-    # Each row may leave out an error under 1e-4.
-    assert objective(beta)[1].ravel() == pytest.approx(differences, abs=40 * 1e-4)
+    steps = 0.01 * np.eye(beta.size).reshape(-1, *beta.shape)
+    differences = [(objective(beta + step)[0] - objective(beta - step)[0]) / 0.02 for step in steps]
+    assert objective(beta)[1].ravel() == pytest.approx(differences, abs=0.004)
 
 
 @pytest.mark.parametrize("structure", ["naive", "tan-cmi", "tan-omi"])

@@ -38,10 +38,10 @@ def test_the_best_condition_is_the_best_of_all(table, seed):
         *itertools.product([1], [literals.AMONG, literals.NOT_AMONG], zip(range(3))),
         *itertools.product([0, 1], [literals.MISSING, literals.KNOWN], [()]),
     ]
-    pairs = (g + 1j * h).astype(np.complex64)
-    gradients = Gradients(np.arange(80, dtype=np.uint32), pairs, 0, complex(pairs.sum()), 1.0)
+    pairs = (np.rint(g * 1e6).astype(np.int64) << 32) + np.rint(h * 1e6).astype(np.int64)
+    gradients = Gradients(coded.by_row, pairs, 1e-6, complex(g.sum(), h.sum()), 0, 1.0)
     search = Search(coded, 2, 2, 0.0, Caution(1, 0, 0))
-    for start in [(), ((0, literals.ABOVE, (1,)),)]:
+    for start in [(), ((0, literals.ABOVE, (1,)),), ((0, literals.BELOW, (3,)),)]:
         found = search.extensions(start, gradients, 2)
         assert list(found.values()) == pytest.approx(list(map(gain, found)), rel=1e-3)
         best = max(gain((*start, literal)) for literal in every)

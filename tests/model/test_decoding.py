@@ -2,11 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
+import soundfile
 from saved_runs import COUNT, RULES, read_rows, run
 
 from rulesys.corpus.synthetic import write_corpus
 from rulesys.dataset.inputs import InputOptions
+from rulesys.descriptors import tasks
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import softmax
 from rulesys.experiment.reports import load_report
@@ -80,6 +83,23 @@ def test_an_explanation_adds_up_to_the_predicted_probabilities(name, folder, spe
         if row in (0, len(scores) - 1):
             nothing = why.decoding["after" if row else "before"]
             assert list(nothing.values()) == pytest.approx([0, 0, 0], abs=1e-9)
+
+
+def test_a_long_recording_is_decoded_in_pieces_as_it_is_whole(
+    folder, speech, tmp_path, monkeypatch
+):
+    samples = np.concatenate([soundfile.read(path)[0] for path in sorted(speech.rglob("*.wav"))])
+    soundfile.write(tmp_path / "long.wav", np.resize(samples, 16_000 * 70), 16_000)
+    model = load_model(folder / "network.json")
+    (bound,) = bound_to(model, [tmp_path / "long.wav"], InputOptions(), Workers())
+    whole, _ = bound.classifier.label_all(bound.dataset, Workers())
+    monkeypatch.setattr(tasks, "TASK_SECONDS", 12)
+    pieces, _ = bound.classifier.label_all(bound.dataset, Workers(2))
+    assert softmax(pieces) == pytest.approx(softmax(whole), abs=1e-4)
+    assert len(bound.classifier.around(bound.dataset, 3599)[0].rows) == 4001
+    why = explain_row(bound, 3599, Workers())
+    assert list(why.probabilities.values()) == pytest.approx(softmax(whole[3599]), abs=1e-4)
+    assert "36" in why.place
 
 
 def test_explain_names_the_phone_and_its_state(folder, speech, cli):

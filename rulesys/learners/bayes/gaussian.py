@@ -8,6 +8,7 @@ from rulesys.examples.arrays import Array, require
 from rulesys.examples.table import Examples, TrainingSet
 from rulesys.learners.bayes.parameters import NO_PARENT
 from rulesys.learners.bayes.structure import spanning_tree
+from rulesys.learners.densities import Points
 from rulesys.learners.moments import POOLING, Moments, numbers_of
 
 
@@ -29,6 +30,11 @@ class Gaussians:
         )
         require(self.covariances.shape == (*self.means.shape, size), "covariances")
         require(all(0 <= p < at for at, own in enumerate(self.parents) for p in own), "parents")
+
+    def log_likelihoods(self, examples: Examples) -> Array:
+        """The sum of the `terms`, which is far quicker to find than they are."""
+        points = Points(numbers_of(examples, self.descriptors))
+        return points.log_densities(self.means, self.covariances)
 
     def terms(self, examples: Examples) -> Array:
         """log p(x | known nodes before it, class), [rows, nodes, classes]; 0 if x is missing."""

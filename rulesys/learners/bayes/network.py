@@ -23,7 +23,7 @@ from rulesys.learners.protocol import Evidence, Model
 from rulesys.records.base import Document
 from rulesys.records.learned import NetworkRecord
 
-_BLOCK_CELLS = 4_000_000
+_BLOCK_ROWS = 16_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +90,12 @@ class Network(Model):
 
     def _log_joint(self, examples: Examples) -> Array:
         scores = np.tile(self.log_prior, (len(examples), 1))
-        size = max(1, _BLOCK_CELLS // (self.gaussians.means.size if self.gaussians else 64))
-        for part in (slice(first, first + size) for first in range(0, len(examples), size)):
+        for part in (slice(at, at + _BLOCK_ROWS) for at in range(0, len(examples), _BLOCK_ROWS)):
+            some = examples.take(part)
             if self.nodes:
-                scores[part] += self.scales[0] * self.tables.likelihood(
-                    self.codes(examples.take(part))
-                )
+                scores[part] += self.scales[0] * self.tables.likelihood(self.codes(some))
             if self.gaussians:
-                scores[part] += self.scales[1] * self.gaussians.terms(examples.take(part)).sum(
-                    axis=1
-                )
+                scores[part] += self.scales[1] * self.gaussians.log_likelihoods(some)
         return scores
 
     def terms(self, examples: Examples) -> Array:

@@ -1,6 +1,6 @@
 """How far Gaussian nodes' covariances lean on the pooled one, and that on its diagonal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from rulesys.examples.arrays import Array
 from rulesys.examples.splits import Fold
 from rulesys.examples.table import TrainingSet
 from rulesys.learners.bayes.calibration import calibrated
+from rulesys.learners.densities import Points
 from rulesys.learners.holdout import held_out_losses
 from rulesys.learners.moments import Moments, numbers_of
 
@@ -49,11 +50,12 @@ def best_shrinkage(
         Moments.of(values[f.train], examples.classes[f.train], len(totals), weights[f.train])
         for f in folds
     ]
+    tested = [Points(values[fold.test]) for fold in folds]
 
     def judged(pooling: float, shrinkage: float) -> Shrunk:
         densities = [
-            log_densities(values[fold.test], own, pooling, shrinkage)
-            for fold, own in zip(folds, moments, strict=True)
+            held.log_densities(own.means, own.covariances(pooling, shrinkage))
+            for held, own in zip(tested, moments, strict=True)
         ]
         parts = np.array([*([] if discrete is None else [discrete]), np.vstack(densities)])
         scales, log_prior = calibrated(parts, log_shares, examples.classes[rows], weights[rows])
@@ -74,36 +76,3 @@ def _descend(
             break
         best = tried
     return best
-
-
-def log_densities(values: Array, moments: Moments, pooling: float, shrinkage: float) -> Array:
-    """[rows, classes], up to a constant for each row. Missing values are integrated out."""
-    centre, missing = moments.counts @ moments.means / moments.counts.sum(), np.isnan(values)
-    values, means = np.nan_to_num(values - centre), moments.means - centre
-    if pooling == np.inf and not missing.any():
-        directions = np.linalg.solve(moments.pooled(shrinkage), means.T)
-        return values @ directions - (means.T * directions).sum(axis=0) / 2
-    covariances, gaps = moments.covariances(pooling, shrinkage), list(_gaps(missing))
-    densities = np.empty((len(means), len(values)))
-    for own, mean, covariance in zip(densities, means, covariances, strict=True):
-        precision, deviations = np.linalg.inv(covariance), (values - mean) * ~missing
-        pulls = deviations @ precision
-        own[:] = np.einsum("rd,rd->r", pulls, deviations) + np.linalg.slogdet(covariance)[1]
-        # The Schur complement of the missing block turns the joint density into the marginal.
-        for rows, patterns, pattern in gaps:
-            blocks = precision[patterns[:, :, None], patterns[:, None]]
-            pull = pulls[rows[:, None], patterns[pattern]]
-            own[rows] += np.linalg.slogdet(blocks)[1][pattern] - np.einsum(
-                "ra,rab,rb->r", pull, np.linalg.inv(blocks)[pattern], pull
-            )
-    return densities.T / -2
-
-
-def _gaps(missing: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """For each number of missing values: its rows, the columns that go missing, and each row's."""
-    counts = missing.sum(axis=1)
-    for count in np.unique(counts[counts > 0]):
-        rows = np.flatnonzero(counts == count)
-        columns = np.nonzero(missing[rows])[1].reshape(-1, count)
-        patterns, pattern = np.unique(columns, axis=0, return_inverse=True)
-        yield rows, patterns, pattern.ravel()

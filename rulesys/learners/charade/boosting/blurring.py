@@ -6,7 +6,8 @@ import numpy as np
 
 from rulesys.examples.arrays import Array, compact, softmax
 from rulesys.examples.table import Examples, TrainingSet
-from rulesys.learners.bayes.shrinkage import best_shrinkage, log_densities
+from rulesys.learners.bayes.shrinkage import best_shrinkage
+from rulesys.learners.densities import Points
 from rulesys.learners.holdout import inner_folds
 from rulesys.learners.moments import Moments, numbers_of
 
@@ -60,7 +61,7 @@ def blurred(examples: TrainingSet, blur: float, factors: Array, rng: np.random.G
         columns[name] = replace(columns[name], values=column)
     targets, smoothed = np.tile(plain.targets, count), len(numbers) == len(columns)
     if smoothed:
-        scores = best.scales[1] * log_densities(drawn, moments, best.pooling, best.shrinkage)
+        scores = best.scales[1] * Points(drawn).log_densities(moments.means, covariances)
         priors = np.where(moments.counts > 0, best.log_prior + np.log(factors), -np.inf)
         share = blur * (2 - blur) * ~np.isnan(drawn).any(axis=1)
         targets += share * (softmax(scores + priors).T - targets)

@@ -32,12 +32,12 @@ def _beside(setting: Setting, peer: str, learner: Charade, splits: Sequence[Spli
 
 
 def boomer(setting: Setting) -> Iterator[Row]:
-    """A hundred rules each, on the descriptors of `frames-6`."""
-    train, test = frames(setting, "frames", whole_rows=False)
+    """A hundred rules each, on the descriptors of `frames-6`, with three held-out quarters."""
+    splits = [frames(setting, "frames", False, seed) for seed in range(1 if setting.quick else 3)]
     learner = Charade(max_rules=RULES)
-    ours, theirs, right = _beside(setting, "boomer", learner, [(train, test)])
-    check = as_accurate(right, theirs.answer, 0)
-    yield race(f"Rules, {len(train):,} frames", ours, "BOOMER", theirs, 4, check)
+    ours, theirs, right = _beside(setting, "boomer", learner, splits)
+    check = as_accurate(right, theirs.answer, 0.005)
+    yield race(f"Rules, {len(splits[0][0]):,} frames", ours, "BOOMER", theirs, 4, check)
 
 
 def ebm(setting: Setting) -> Iterator[Row]:

@@ -34,14 +34,14 @@ def matrix(examples: TrainingSet) -> Array:
     return np.column_stack([examples.values(name) for name in examples.columns])
 
 
-def split(examples: TrainingSet, groups: Array) -> tuple[TrainingSet, TrainingSet]:
-    fold = share_fold(groups, examples.classes, 0.25, seed=0)
+def split(examples: TrainingSet, groups: Array, seed: int = 0) -> tuple[TrainingSet, TrainingSet]:
+    fold = share_fold(groups, examples.classes, 0.25, seed)
     return examples.take(fold.train), examples.take(fold.test)
 
 
 @cache
 def frames(
-    setting: Setting, descriptors: str, whole_rows: bool = True
+    setting: Setting, descriptors: str, whole_rows: bool = True, seed: int = 0
 ) -> tuple[TrainingSet, TrainingSet]:
     """TIMIT's frames in six classes; a quarter of the recordings are held out."""
     data = {"root": timit(setting), "labels": {"extension": "phn"}, "classes": "timit-6"}
@@ -51,7 +51,7 @@ def frames(
     examples = measured(experiment)
     if whole_rows:
         examples = examples.take(np.flatnonzero(np.isfinite(matrix(examples)).all(axis=1)))
-    return split(examples, experiment.dataset.groups("recording")[examples.index])
+    return split(examples, experiment.dataset.groups("recording")[examples.index], seed)
 
 
 def table(setting: Setting, name: str) -> TrainingSet:

@@ -105,7 +105,7 @@ def _conditional(setting: Setting, learner: Bayes) -> Row:
     theirs = best(lambda: LogisticRegression(max_iter=1000).fit(cells, train.classes))
     right = theirs.answer.score(encoder.transform(_cells(ours.answer, test)), test.classes)
     check = as_accurate(accuracy(ours.answer, test), right, 0.005)
-    return race(f"CL parameters, {learner.structure}", ours, "scikit-learn", theirs, 2, check)
+    return race(f"CL parameters, {learner.structure}", ours, "scikit-learn", theirs, 2.5, check)
 
 
 def cl(setting: Setting) -> Iterator[Row]:

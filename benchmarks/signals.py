@@ -87,7 +87,7 @@ def wavelets(setting: Setting) -> Iterator[Row]:
         return np.vstack([features(frames[at : at + 1024]) for at in range(0, len(frames), 1024)])
 
     (ours, times), theirs = frames_of(setting, WAVELETS, 8), best(peer)
-    yield race("Six wavelet features", ours, "PyWavelets", theirs, 2, _close(ours, times, theirs))
+    yield race("Six wavelet features", ours, "PyWavelets", theirs, 2.5, _close(ours, times, theirs))
 
 
 def _first_two(track: Any, seconds: Array) -> Array:

@@ -83,7 +83,7 @@ class Audio:
         else:
             block = self.source[first:stop].reshape(stop - first, -1)
         mono = _mono(block, self.channel)
-        if not len(mono) or not np.isfinite(mono.sum()):
+        if not len(mono) or not np.isfinite(np.einsum("n->", mono)):
             where = self.source if isinstance(self.source, Path) else None
             raise RulesysError("some samples are absent or not numbers", where, "Export it again.")
         return np.ascontiguousarray(mono, np.float32)
@@ -109,7 +109,8 @@ def _decoded(path: Path, first: int, stop: int) -> Array:
                 sound.read(min(_BLOCK, first - done), "int16")
         # NumPy scales 16-bit samples several times faster than libsndfile does.
         stored, scale = ("int16", 2.0**-15) if sound.subtype == "PCM_16" else ("float32", 1.0)
-        return sound.read(stop - first, stored, always_2d=True) * np.float32(scale)
+        samples = sound.read(stop - first, stored, always_2d=True).astype(np.float32, copy=False)
+        return np.multiply(samples, np.float32(scale), out=samples)
 
 
 def _resampled(samples: Array, old: int, new: int) -> Array:

@@ -72,20 +72,26 @@ class TrainingLabels:
 
     def labels_of(self, rows: Array) -> tuple[Array, tuple[str, ...]]:
         """Some pooled rows' labels, as positions in the sorted names of just those."""
-        codes, own = np.unique(self.labels[np.searchsorted(self.pooled, rows)], return_inverse=True)
-        names, order = np.unique([self.label_names[code] for code in codes], return_inverse=True)
-        return order.astype(np.int32)[own], tuple(names.tolist())
+        of_row = np.zeros(self.pooled.max(initial=0) + 1, np.int32)
+        of_row[self.pooled] = self.labels
+        codes = np.flatnonzero(np.bincount(own := of_row[rows])).tolist()
+        names, order = np.unique(
+            np.array([self.label_names[c] for c in codes]), return_inverse=True
+        )
+        places = np.zeros(max(codes, default=0) + 1, np.int32)
+        places[codes] = order
+        return places[own], tuple(names.tolist())
 
 
 def training_labels(dataset: Dataset, targets: Targets, fold: Fold) -> TrainingLabels:
     seen = dataset.pooled.copy()
     if "speaker" in dataset.rows.fields:
         speaker = dataset.groups("speaker")
-        seen &= np.isin(speaker, speaker[fold.train])
+        seen &= np.bincount(speaker[fold.train], minlength=speaker.max() + 1)[speaker] > 0
     seen[fold.test] = False
     field = dataset.data.target or "" if dataset.data.table else "label"
     labels, texts = dataset.groups(field)[seen], ("", *(dataset.field(field, "").symbols or ()))
-    names = {code: texts[code] for code in np.unique(labels).tolist()}
+    names = {code: texts[code] for code in np.flatnonzero(np.bincount(labels)).tolist()}
     pooled = np.flatnonzero(seen).astype(np.int32)
     return TrainingLabels(
         fold.train, targets.classes[fold.train], targets.names, pooled, labels, names

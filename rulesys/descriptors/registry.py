@@ -20,6 +20,7 @@ def builtin(
     window: float | None = None,
     revision: int = 1,
     reach: float | None = None,
+    pooled: bool = False,
     **parameters: Takes | Option,
 ) -> Callable[[F], F]:
     """Make a function callable in the language. The parameters are in the language's order.
@@ -33,7 +34,7 @@ def builtin(
         will_call(function)
         called = name or function.__name__
         BUILTINS[called] = Builtin(
-            called, function, parameters, returns, context, window, revision, reach
+            called, function, parameters, returns, context, window, revision, reach, pooled
         )
         return function
 

@@ -59,7 +59,7 @@ class Task:
 
 
 def piece_of(times: Array) -> Array:
-    return np.maximum(times // (1000 * TASK_SECONDS), 0).astype(np.int32)
+    return np.maximum(times / (1000 * TASK_SECONDS), 0).astype(np.int32)
 
 
 def tasks_for(
@@ -77,10 +77,10 @@ def tasks_for(
 
     def task(first: int, stop: int, piece: int | None = None, own: slice = slice(None)) -> Task:
         part = slice(first, stop)
-        members, local = np.unique(owner[part], return_inverse=True)
-        audios = tuple(recordings[member].audio for member in members)
+        firsts = np.diff(owner[part], prepend=-1) != 0
+        audios = tuple(recordings[member].audio for member in owner[part][firsts])
         theirs = {name: values[part] for name, values in fields.items()}
-        local = local.astype(np.int32)
+        local = np.cumsum(firsts, dtype=np.int32) - 1
         return Task(audios, rate, part, local, times[part], theirs, wanted, piece, own)
 
     def pieces(first: int, stop: int) -> Iterator[Task]:

@@ -1,6 +1,7 @@
 """Matching a call's arguments to a built-in's parameters."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rulesys.errors import Place, RulesysError, suggest
 from rulesys.examples.units import quantity
 from rulesys.language import operators
-from rulesys.language.graph import MOMENT_OPERATIONS, Node, Type, constant, walk
+from rulesys.language.graph import MOMENT_OPERATIONS, NUMBER, Node, Type, constant, walk
 from rulesys.language.parser import Syntax
 from rulesys.language.signatures import Builtin, Option, Takes
 
@@ -175,6 +176,14 @@ def _folded(
     return operators.number(float(value[0]), kind, place)
 
 
+def _pooled(calls: list[Node], place: Place) -> Node:
+    """Written out, so that an array that several descriptors read is passed over once."""
+    sizes = [call.args[0].type.size for call in calls]
+    shares = (constant(size / sum(sizes), NUMBER, place) for size in sizes)
+    terms = (operators.arithmetic("*", *pair, place) for pair in zip(calls, shares, strict=True))
+    return reduce(lambda left, right: operators.arithmetic("+", left, right, place), terms)
+
+
 def build(
     builtin: Builtin,
     given: dict[str, list[Node]],
@@ -194,6 +203,8 @@ def build(
         raise RulesysError("this value is relative already", place, "Remove one relative().")
     if folded := _folded(builtin, kind, args, options, place):
         return folded
+    if builtin.pooled and len(args) > 1:
+        return _pooled([Node(builtin.name, kind, (arg,), options, place) for arg in args], place)
     node = Node(builtin.name, kind, (*args, *settings), options, place)
     if builtin.reach is not None:
         return _contour(node, place)

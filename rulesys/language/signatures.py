@@ -45,6 +45,7 @@ class Builtin:
     `window` (ms) is used in place of the set's, unless this call or one around it gives its own.
     `revision` counts the changes to its values, and is saved with each model.
     `reach` (ms) makes it a contour, whose value at a moment depends on the recording that far away.
+    A `pooled` one gives for several arrays the mean of what it gives for each, by their sizes.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Builtin:
     window: float | None = None
     revision: int = 1
     reach: float | None = None
+    pooled: bool = False
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,9 @@ from descriptors.studio import (
     vowel,
 )
 
+from rulesys.descriptors.builtins.statistics import percentile
+from rulesys.examples.arrays import Series, offsets_of
+
 FORMANTS = [600, 1200, 2500, 3500, 4400]
 
 

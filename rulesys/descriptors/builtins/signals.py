@@ -40,10 +40,9 @@ def signal(
     )
 
 
-@builtin(NUMBER, of=Takes(SAMPLES, default="signal()", many=True))
-def power(*parts: Array) -> Array:
-    squares = sum(np.einsum("fn,fn->f", part, part) for part in parts)
-    return np.asarray(squares) / np.float32(sum(part.shape[1] for part in parts))
+@builtin(NUMBER, pooled=True, of=Takes(SAMPLES, default="signal()", many=True))
+def power(of: Array) -> Array:
+    return np.einsum("fn,fn->f", of, of) / np.float32(of.shape[1])
 
 
 @builtin(DECIBELS, of=Takes(SAMPLES, default="signal()"))

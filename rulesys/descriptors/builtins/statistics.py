@@ -31,13 +31,15 @@ def _moments(values: Array, offsets: Array, wanted: int) -> Array:
         span = values[offsets[row] : offsets[row + 1]]
         count, total = 0, 0.0
         for n in range(len(span)):
-            count += span[n] == span[n]
-            total += span[n] if span[n] == span[n] else 0.0
+            value = span[n]
+            count += value == value
+            total += value if value == value else 0.0
         result = total if wanted == SUM else total / count
         if wanted == DEVIATION:
             mean, total = result, 0.0
             for n in range(len(span)):
-                total += (span[n] - mean) ** 2 if span[n] == span[n] else 0.0
+                gap = span[n] - mean
+                total += gap * gap if gap == gap else 0.0
             result = np.sqrt(total / count)
         elif wanted >= LEAST:
             sign, best = np.float32(1 if wanted == GREATEST else -1), np.float32(-np.inf)

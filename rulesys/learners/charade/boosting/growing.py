@@ -164,21 +164,15 @@ class RuleGrower:
 
     def _twin(self, term: Term, but: Term | None = None) -> Term | None:
         """A rule on the same descriptors that says nearly the same."""
-        count, tested = len(self.fit.total), [literal[0] for literal in term.premise]
+        count = len(self.fit.total)
         apart = TWIN_SHARE * min(len(term.rows), count - len(term.rows))
-        for other in self.terms:
-            if other.premise[0][0] != tested[0] or other is but:
-                continue
-            if [literal[0] for literal in other.premise] != tested:
-                continue
-            fired = np.zeros(count, bool)
-            fired[other.rows] = True
-            differing = len(term.rows) + len(other.rows) - 2 * np.count_nonzero(fired[term.rows])
-            mine, theirs = set(term.classes.tolist()), set(other.classes.tolist())
+        for other in [each for each in self.terms if each.tested == term.tested]:
+            same = term.named == other.named
             # A rule for all the other classes, on all the other rows, has the same effect.
-            mirrored = len(mine ^ theirs) == len(self.fit.starts)
-            if (mine == theirs and differing <= apart) or (mirrored and count - differing <= apart):
-                return other
+            if other is not but and (same or len(term.named ^ other.named) == len(self.fit.starts)):
+                differing = (term.fired ^ other.fired).bit_count()
+                if (differing if same else count - differing) <= apart:
+                    return other
         return None
 
     def _polish(self) -> None:

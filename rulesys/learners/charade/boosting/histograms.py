@@ -28,27 +28,31 @@ def drawn_gradients(
 
     g and h ride in the halves of one whole number, so that a sum of both takes one addition.
     """
-    count = len(total)
+    count, one = len(total), np.float32(1)
     g, h = np.zeros(count, np.float32), np.zeros(count, np.float32)
     for class_index in classes:
+        wanted, own = targets[class_index], odds[class_index]
         for row in range(count):
-            g[row] += targets[class_index, row]
-            h[row] += odds[class_index, row] / total[row]
-    mass, weight, squares, curve = 0.0, 0.0, 0.0, 1e-9
+            g[row] += wanted[row]
+            h[row] += np.float32(own[row]) / np.float32(total[row])
+    mass = weight = squares = curve = np.float32(0)
     for row in range(count):
-        p = min(1.0, h[row])
-        g[row], h[row] = importance[row] * (g[row] - p), importance[row] * p * (1 - p)
-        mass += max(abs(g[row]), h[row])
-        weight += importance[row]
-        squares += g[row] ** 2
-        curve += h[row]
-    scale = 1 / max(mass / budget, 0.02 * weight / count)
-    rows, drawn, size = np.empty(count + 1, np.uint32), 0, 1e-30
+        p, counted = min(one, h[row]), np.float32(importance[row])
+        slope, bend = counted * (g[row] - p), counted * p * (one - p)
+        g[row], h[row] = slope, bend
+        mass += max(abs(slope), bend)
+        weight += counted
+        squares += slope * slope
+        curve += bend
+    scale = 1 / max(float(mass) / budget, 0.02 * float(weight) / count)
+    # A row is drawn whenever the sum of the chances passes a whole number.
+    rows, steps, reached = np.empty(count + 1, np.uint32), np.float32(scale), int(phase * 2**24)
     for row in range(count):
-        chance = min(1.0, max(abs(g[row]), h[row]) * scale)
-        phase += chance
-        rows[drawn] = row
-        drawn += phase >= drawn + 1
+        rows[row + 1] = np.int32(min(one, max(abs(g[row]), h[row]) * steps) * np.float32(2**24))
+    for row in range(count):
+        rows[np.uint64(reached >> 24)] = row
+        reached += rows[row + 1]
+    drawn, size = reached >> 24, 1e-30
     for row in rows[:drawn]:
         size += max(abs(g[row]), h[row], 1 / scale)
     unit, pairs, whole = size / 2**30, np.empty(drawn, np.int64), 0
@@ -56,7 +60,26 @@ def drawn_gradients(
         units = 1 / (unit * min(1.0, max(abs(g[row]), h[row]) * scale))
         pairs[k] = (int(np.rint(g[row] * units)) << 32) + int(np.rint(h[row] * units))
         whole += pairs[k]
-    return rows[:drawn], pairs, unit, unit * complex(whole >> 32, whole & _LOW), squares / curve
+    return (
+        rows[:drawn],
+        pairs,
+        unit,
+        unit * complex(whole >> 32, whole & _LOW),
+        float(squares) / (float(curve) + 1e-9),
+    )
+
+
+@kernel("u4[::1](u2[:, ::1], i8[::1], i8[::1], b1[::1])")
+def rows_meeting(codes: Array, offsets: Array, tested: Array, meets: Array) -> Array:
+    """From `codes` [descriptors, rows]. The premise is as `summed` takes it."""
+    rows, count, first = np.arange(codes.shape[1]).astype(np.uint32), codes.shape[1], 0
+    for at in tested:
+        own, passing, kept = codes[at], meets[first:], 0
+        for row in rows[:count]:
+            rows[np.uint64(kept)] = row
+            kept += passing[own[row]]
+        count, first = kept, first + offsets[at + 1] - offsets[at]
+    return rows[:count].copy()
 
 
 @kernel("c8[::1](u2[:, ::1], i8[::1], i8[::1], f8, i8[::1], b1[::1], b1)")
@@ -118,10 +141,14 @@ def best_conditions(
     """
     per_curve = 1 / (whole.imag + 1e-9)
 
-    def gain(pair: Any) -> float:
+    def fraction(pair: Any) -> tuple[float, float]:
         share = pair.imag * per_curve
         slope, curve = pair.real - share * whole.real, pair.imag * (1 - share)
-        return max(0.0, slope) ** 2 / (2 * (max(0.0, curve) + ridge))
+        return slope * abs(slope), 2 * (abs(curve) + ridge)
+
+    def gain(pair: Any) -> float:
+        squared, curve = fraction(pair)
+        return max(0.0, squared) / curve
 
     def best_cut(own: Array, known: Any, negatable: bool) -> tuple[float, int, int, int]:
         top, first, final, side, below = 0.0, 0, 0, 0, np.complex64(0)
@@ -130,9 +157,12 @@ def best_conditions(
                 final += final == code - 1
                 continue
             below += own[code]
-            above, under = gain(known - below), gain(below) * negatable
-            if max(above, under) > top:
-                top, first, final, side = max(above, under), code, code, int(under > above)
+            # Few cuts are better than the best so far, and the others need no division.
+            (above, high), (under, low) = fraction(known - below), fraction(below)
+            if above > top * high:
+                top, first, final, side = above / high, code, code, 0
+            if negatable and under > top * low:
+                top, first, final, side = under / low, code, code, 1
         # Where several cuts part the rows alike, the middle one leaves the widest margin.
         return top, side, (first + final) // 2, 0
 

@@ -8,7 +8,12 @@ import numpy as np
 from rulesys.examples.arrays import Array, offsets_of
 from rulesys.examples.coding import MISSING, Coding
 from rulesys.learners.charade.boosting import literals
-from rulesys.learners.charade.boosting.histograms import best_conditions, drawn_gradients, summed
+from rulesys.learners.charade.boosting.histograms import (
+    best_conditions,
+    drawn_gradients,
+    rows_meeting,
+    summed,
+)
 from rulesys.learners.charade.boosting.literals import Literal, Premise
 from rulesys.learners.charade.boosting.weights import Fit
 
@@ -28,25 +33,22 @@ class CodedRows:
         ordered, gaps = [c.ordered for c in codings], (codes == MISSING).any(axis=1)
         self.traits = np.column_stack([ordered, negatable, gaps]).astype(bool)
         self._meeting: dict[Literal, Array] = {}
+        self._tests: dict[Premise, tuple[Array, Array]] = {}
 
     def meeting(self, literal: Literal) -> Array:
         if literal not in self._meeting:
             self._meeting[literal] = literals.codes_meeting(literal, self.sizes[literal[0]])
         return self._meeting[literal]
 
+    def tests(self, premise: Premise) -> tuple[Array, Array]:
+        """The descriptors that it tests, and which of their codes pass, end to end."""
+        if premise not in self._tests:
+            meets = np.concatenate([np.empty(0, bool), *map(self.meeting, premise)])
+            self._tests[premise] = np.array([literal[0] for literal in premise], np.int64), meets
+        return self._tests[premise]
+
     def rows(self, premise: Premise) -> Array:
-        holds = np.ones(len(self.by_row), bool)
-        for literal in premise:
-            at, relation, named = literal
-            own = self.by_descriptor[at]
-            # Comparing is many times quicker than looking up.
-            if relation == literals.BELOW:
-                holds &= own <= named[0]
-            elif relation == literals.ABOVE:
-                holds &= (own > named[0]) & (own < self.sizes[at])
-            else:
-                holds &= self.meeting(literal).take(own)
-        return holds.nonzero()[0].astype(np.uint32)
+        return rows_meeting(self.by_descriptor, self.offsets, *self.tests(premise))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,10 +101,11 @@ class Search:
 
     def listing_cost(self, premise: Premise) -> float:
         """What picking the symbols of its lists could gain by chance."""
-        sizes = self.coded.sizes
-        return sum(
-            literals.listing_cost(each, sizes[each[0]]) for each in premise if len(each[2]) > 1
-        )
+        cost = 0.0
+        for literal in premise:
+            if len(literal[2]) > 1:
+                cost += literals.listing_cost(literal, self.coded.sizes[literal[0]])
+        return cost
 
     def merit(self, gain: float, premise: Premise, noise: float) -> float:
         """What is left of a gain once the premise has paid for its length."""
@@ -114,7 +117,7 @@ class Search:
     def extensions(self, premise: Premise, gradients: Gradients, most: int) -> dict[Premise, float]:
         """The premise itself and its best extensions by one condition, each with its merit."""
         coded, noise = self.coded, gradients.noise
-        full = literals.length(premise) >= self.max_length
+        full = len(premise) >= self.max_length <= literals.length(premise)
         if premise not in gradients.seen:
             gradients.seen[premise] = self._best_conditions(premise, gradients, full)
         own, best, orders = gradients.seen[premise]
@@ -131,15 +134,15 @@ class Search:
                     )
                 new = (at, int(relation), named)
                 longer = literals.joined(premise, new)
-                gain += noise * literals.listing_cost(new, coded.sizes[at])
+                if len(named) > 1:
+                    gain += noise * literals.listing_cost(new, coded.sizes[at])
                 found[longer] = self.merit(gain, longer, noise)
         return found
 
     def _best_conditions(
         self, premise: Premise, gradients: Gradients, only_tested: bool
     ) -> tuple[float, Array, Array]:
-        coded, tested = self.coded, np.array([literal[0] for literal in premise], np.int64)
-        meets = np.concatenate([*map(coded.meeting, premise)]) if premise else np.empty(0, bool)
+        coded, (tested, meets) = self.coded, self.coded.tests(premise)
         drawn = gradients.pairs, gradients.unit
         sums = summed(gradients.codes, coded.offsets, *drawn, tested, meets, only_tested)
         return best_conditions(
@@ -158,7 +161,9 @@ class Search:
                 (p for p in level if p not in seen and level[p] > bar), key=lambda p: -level[p]
             )[: self.beam]
             seen |= level
-        return max(seen, key=lambda premise: seen[premise], default=())
+            if not beam:
+                break
+        return max(seen, key=seen.__getitem__, default=())
 
     def polish(self, premise: Premise, gradients: Gradients) -> Premise:
         """Try each condition dropped, moved or exchanged, given the others; then one more."""
@@ -166,5 +171,5 @@ class Search:
             if dropped is None or dropped in premise:
                 rest = tuple(literal for literal in premise if literal != dropped)
                 tried = self.extensions(rest, gradients, 1)
-                premise = max(tried, key=lambda p: tried[p], default=premise)
+                premise = max(tried, key=tried.__getitem__, default=premise)
         return premise

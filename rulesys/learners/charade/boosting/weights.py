@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ class Term:
     A rule counts for its classes and never against them, so its weight stays at or above 0.
     `observed` is how much of those rows is of its `classes`. It stands for `twins` rules too alike
     to list, which share its weight, and so are held back less by the ridge.
+    Its `length` counts conditions as they are read: one for each descriptor.
     """
 
     premise: tuple[Any, ...]
@@ -30,10 +32,17 @@ class Term:
     weight: float = 0.0
     twins: int = 1
 
-    @property
-    def length(self) -> int:
-        """Conditions as they are read. Each part of a premise begins with its descriptor."""
-        return len({part[0] for part in self.premise})
+    def __post_init__(self) -> None:
+        # Each part of a premise begins with its descriptor.
+        self.tested = [part[0] for part in self.premise]
+        self.length, self.named = len(set(self.tested)), set(self.classes.tolist())
+
+    @cached_property
+    def fired(self) -> int:
+        """A bit for each row."""
+        fired = np.zeros(self.rows.max(initial=0) + 1, bool)
+        fired[self.rows] = True
+        return int.from_bytes(np.packbits(fired, bitorder="little").tobytes(), "little")
 
 
 class Fit:
@@ -68,7 +77,7 @@ class Fit:
         expected, curve = _expected(
             self.odds, self.total, self.importance, classes, self.starts[0].rows
         )
-        return sum(self.starts[k].observed for k in classes) - expected, curve + 1e-9
+        return sum(self.starts[k].observed for k in classes.tolist()) - expected, curve + 1e-9
 
     def loss(self, terms: Sequence[Term]) -> float:
         """The loss with its ridge. `terms` are all that have a weight."""

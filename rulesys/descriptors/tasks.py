@@ -25,7 +25,7 @@ Values = dict[str, Measured]
 TASK_SECONDS = 120
 # A task's contours pass its own time by this much, so that its rows' context needs no others.
 SLACK_SECONDS = 6
-BATCH_ROWS = 16_384
+BATCH_ROWS = 8192
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 from lark.lark import PostLex
-from lark.load_grammar import FromPackageLoader
 
 from rulesys.errors import Place, RulesysError
+from rulesys.files import cache_folder
 
 MAX_DEPTH = 80
 _COMMENT = re.compile(r"[^\S\n]*#(.*)")
@@ -64,15 +64,17 @@ class _JoinBracketedLines(PostLex):
 
 @cache
 def _parser(grammar: str) -> Lark:
+    home = resources.files("rulesys.grammars")
     return Lark(
-        resources.files("rulesys.grammars").joinpath(f"{grammar}.lark").read_text("utf-8"),
+        home.joinpath(f"{grammar}.lark").read_text("utf-8"),
         parser="lalr",
         start=["rules"]
         if grammar == "rules"
         else ["descriptors", "expression", "placement", "instant"],
         postlex=_JoinBracketedLines(),
         propagate_positions=True,
-        import_paths=[FromPackageLoader("rulesys.grammars")],
+        cache=str(cache_folder() / f"{grammar}.grammar"),
+        import_paths=[str(home)],
     )
 
 

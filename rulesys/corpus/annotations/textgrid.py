@@ -52,9 +52,16 @@ def is_textgrid(path: Path) -> bool:
 
 
 def _as_written(path: Path) -> tuple[tuple[float, float], list[_Draft]]:
-    if head_of(path, 12) == b"ooBinaryFile":
-        raise RulesysError("this TextGrid is binary", path, "Save it from Praat as a text file.")
-    tokens = _Tokens(path, read_text(path), "TextGrid")
+    try:
+        return _parsed(_Tokens(path, read_text(path), "TextGrid"))
+    except RulesysError:
+        if head_of(path).startswith(b"ooBinaryFile"):
+            remedy = "Save it from Praat as a text file."
+            raise RulesysError("this TextGrid is binary", path, remedy) from None
+        raise
+
+
+def _parsed(tokens: _Tokens) -> tuple[tuple[float, float], list[_Draft]]:
     kind = tokens.text() if tokens.left else ""
     chronological = kind.startswith("Praat chronological")
     if not chronological and not (kind.startswith("ooTextFile") and tokens.text() == "TextGrid"):

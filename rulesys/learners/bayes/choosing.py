@@ -37,35 +37,30 @@ class Candidate:
     fit: Callable[[], Network]
 
 
-def chosen_network(examples: TrainingSet, sample: TrainingSet, iterations: int) -> Network:
-    """`sample` serves the slower parts of the fit."""
-    compared = sample.sample(COMPARED_ROWS)
+def chosen_network(examples: TrainingSet, iterations: int) -> Network:
+    compared = examples.sample(COMPARED_ROWS)
     bare = Network("naive", "ml", Counts.of((), examples).log_prior(), (), None, {})
     if len(examples.columns) > MOST_NODES:
         names = screened(compared, MOST_NODES)
-        examples, sample, compared = (each.reading(names) for each in (examples, sample, compared))
+        examples, compared = examples.reading(names), compared.reading(names)
     if np.count_nonzero(compared.class_counts()) < 2:
         return bare
     folds = inner_folds(compared)
-    candidates = list(_gaussian(sample, compared, folds))
+    candidates = list(_gaussian(examples, compared, folds))
     # Numbers that were selected for their means suit Gaussian nodes.
     if not (examples.selected and len(uncut(compared)) == len(compared.columns)):
-        candidates += _discrete(examples, sample, compared, folds, iterations)
+        candidates += _discrete(examples, compared, folds, iterations)
     return min(candidates, key=lambda each: each.losses.sum()).fit() if candidates else bare
 
 
 def _discrete(
-    examples: TrainingSet,
-    sample: TrainingSet,
-    compared: TrainingSet,
-    folds: Sequence[Fold],
-    iterations: int,
+    examples: TrainingSet, compared: TrainingSet, folds: Sequence[Fold], iterations: int
 ) -> Iterator[Candidate]:
     def candidate(structure: str, tree: DiscreteTree) -> Candidate:
         strength = tree.best_strength(compared, folds)
 
         def fit() -> Network:
-            tables, log_prior = tree.cl(examples, sample, strength, iterations)
+            tables, log_prior = tree.cl(examples, strength, iterations)
             return Network(structure, "cl", log_prior, tree.nodes(tables), None, {})
 
         assert strength.losses is not None
@@ -79,7 +74,7 @@ def _discrete(
 
 
 def _gaussian(
-    sample: TrainingSet, compared: TrainingSet, folds: Sequence[Fold]
+    examples: TrainingSet, compared: TrainingSet, folds: Sequence[Fold]
 ) -> Iterator[Candidate]:
     """Gaussian nodes for the numbers, beside naive discrete nodes for the rest."""
     if not (numbers := uncut(compared)):
@@ -95,8 +90,8 @@ def _gaussian(
 
     def fit() -> Network:
         structure = "naive" if best.independent else "full"
-        gaussians = fit_gaussians(sample, numbers, structure, best.pooling, best.shrinkage)
-        nodes = tree.nodes(tree.ml(sample)[0]) if tree.codings else ()
+        gaussians = fit_gaussians(examples, numbers, structure, best.pooling, best.shrinkage)
+        nodes = tree.nodes(tree.ml(examples)[0]) if tree.codings else ()
         return Network(structure, "ml", best.log_prior, nodes, gaussians, {}, best.scales)
 
     yield Candidate(best.losses, fit)

@@ -66,10 +66,10 @@ class DiscreteTree:
         return Tables.of(tables, self.parents), counts.log_prior()
 
     def cl(
-        self, examples: TrainingSet, sample: TrainingSet, strength: Strength, iterations: int
+        self, examples: TrainingSet, strength: Strength, iterations: int
     ) -> tuple[Tables, Array]:
-        """The same, moved from the counts of `examples` to classify `sample` best."""
-        objective = self._objective(*self.ml(examples), sample)
+        """The same, moved from the counts to classify the examples best."""
+        objective = self._objective(*self.ml(examples), examples)
         free = objective.minimise(self._prior, strength.value, iterations, strength.free)
         return objective.result(objective.beta(self._prior, free))
 

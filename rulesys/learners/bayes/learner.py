@@ -57,7 +57,7 @@ class Bayes:
         if any(keys):
             network = self._as_specified(examples, sample)
         else:
-            network = chosen_network(examples, sample, self.iterations)
+            network = chosen_network(sample, self.iterations)
         log_prior = np.where(examples.class_counts() > 0, network.log_prior, IMPOSSIBLE)
         network = replace(network, log_prior=log_prior)
         return replace(network, contributions=_contributions(network, examples))
@@ -68,13 +68,13 @@ class Bayes:
             message = f"this network would have more than the limit of {MAX_NODES:,} nodes"
             raise RulesysError(message, remedy="Use fewer descriptors, or `structure: naive`.")
         numbers = uncut(examples) if gaussian else []
-        rest = examples.reading(set(examples.columns) - set(numbers))
-        log_prior, nodes = self._discrete(rest, sample, structure)
+        rest = sample if self.parameters == "cl" else examples
+        log_prior, nodes = self._discrete(rest.reading(set(rest.columns) - set(numbers)), structure)
         gaussians = fit_gaussians(sample, numbers, structure) if numbers else None
         return Network(structure, self.parameters or "ml", log_prior, nodes, gaussians, {})
 
     def _discrete(
-        self, examples: TrainingSet, sample: TrainingSet, structure: str
+        self, examples: TrainingSet, structure: str
     ) -> tuple[Array, tuple[Discrete, ...]]:
         cutting = Cutting("quantiles", (self.bins,)) if self.bins else MDL
         search = STRUCTURES.get(structure, STRUCTURES["tan-cmi"])
@@ -84,11 +84,11 @@ class Bayes:
         if self.parameters != "cl":
             tables, log_prior = tree.ml(examples)
             return log_prior, tree.nodes(tables)
-        if self.prior or len(sample) < FEWEST_TO_HOLD_OUT:
+        if self.prior or len(examples) < FEWEST_TO_HOLD_OUT:
             strength = Strength(self.prior or STRENGTHS[0])
         else:
-            strength = tree.best_strength(sample, inner_folds(sample))
-        tables, log_prior = tree.cl(examples, sample, strength, self.iterations)
+            strength = tree.best_strength(examples, inner_folds(examples))
+        tables, log_prior = tree.cl(examples, strength, self.iterations)
         return log_prior, tree.nodes(tables)
 
 

@@ -16,7 +16,7 @@ from rulesys.records.decoder import DecoderRecord
 
 # Frames are decoded so many at a time, each with at least `LOOK_AHEAD` of those after it. The
 # first trades memory for time, and the second time for agreement with one pass over everything.
-BLOCK, LOOK_AHEAD = 4000, 500
+BLOCK, LOOK_AHEAD = 2000, 250
 # In nats: the most that one frame, or the learner's part in it, may count against a state.
 _STRONGEST = 25.0
 # No class is less probable than this before `power` applies: the labels themselves err more often.

@@ -12,6 +12,7 @@ from importlib import import_module
 from itertools import cycle
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rulesys.errors import RulesysError
@@ -45,6 +46,7 @@ class Workers:
 
         Work that has a `stage` is long enough to be shown, and to be worth a process.
         """
+        _keep_freed_memory()
         results: Iterator[R] = (function(shared, item) for item in items)
         if self.client:
             results = self._on_cluster(function, shared, items)
@@ -149,7 +151,16 @@ class _Payload:
             return self.value
         # The limit is left in place: the worker's other threads may be in the middle of a task.
         _one_blas_thread()
+        _keep_freed_memory()
         return self.function(shared, self.value)
+
+
+def _keep_freed_memory() -> None:
+    """Once it has freed a block this large, glibc keeps smaller ones for reuse.
+
+    Handing each back to the system, only to fault it in again, takes a fifth of simple work's time.
+    """
+    np.empty(12_000_000, np.uint8)
 
 
 def _one_blas_thread() -> Any:

@@ -41,9 +41,6 @@ class AudioBuffer:
         self._origin, self._chunk_length = (home.start, len(home)) if home else (0, 1 << 62)
         self._loaded: dict[int, Array] = {}
         self._loudest = {} if loudest is None else {0: loudest}
-        # Once it has freed a block this large, glibc stops handing each block of frames back to
-        # the system, only to fault it in again: a fifth of the time for simple descriptors.
-        np.empty(12_000_000, np.uint8)
 
     def positions(self, recording: Array, times: Array) -> Array:
         """The sample nearest each time (ms), held within its recording. Halves round up."""

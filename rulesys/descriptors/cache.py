@@ -10,7 +10,7 @@ import io
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -63,7 +63,11 @@ def digest_of(audios: Sequence[Audio]) -> bytes:
 def fingerprint(sounds: bytes, rate: int, recording: Array, times: Array) -> str:
     """Of some rows, given the `digest_of` their recordings."""
     rows = str(rate).encode() + recording.tobytes() + times.tobytes()
-    return hashlib.sha256(_code_version() + sounds + rows).hexdigest()
+    return _hashed(_code_version() + sounds + rows)
+
+
+def _hashed(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def stamps(audios: Sequence[Audio]) -> list[tuple[int, int, int]]:
@@ -100,13 +104,18 @@ class Cache:
     def __bool__(self) -> bool:
         return self.limit > 0
 
-    def name(self, stem: str, node: Node, fields: Mapping[str, Array]) -> str | None:
+    def names(
+        self, stems: Iterable[str], nodes: Iterable[Node], fields: Mapping[str, Array]
+    ) -> list[str | None]:
         """None for what is not kept: values that read no audio, or use a function of the user's."""
-        shipped = all(is_shipped(BUILTINS[op].function) for op in node.uses if op in BUILTINS)
-        if not shipped or "signal" not in node.uses:
-            return None
-        read = b"".join(fields[name].tobytes() for name in node.fields)
-        return hashlib.sha256((stem + node.key).encode() + read).hexdigest()
+        foreign = {name for name, each in BUILTINS.items() if not is_shipped(each.function)}
+        digests = {name: _hashed(values.tobytes()) for name, values in fields.items()}
+        return [
+            _hashed("".join([stem, node.key, *(digests[name] for name in node.fields)]).encode())
+            if "signal" in node.uses and foreign.isdisjoint(node.uses)
+            else None
+            for stem, node in zip(stems, nodes, strict=True)
+        ]
 
     def read(self, names: Sequence[str | None]) -> dict[int, Measured]:
         """The values that are there, by their position in `names`."""

@@ -65,8 +65,10 @@ def _measure_uncached(
         )
         stems = {}
         if task.sparing:
-            stems = dict.fromkeys(task.sparing.keys, stem + task.sparing.rows.tobytes().hex())
-        names = [cache.name(stems.get(node.key, stem), node, task.fields) for node in nodes]
+            stems = dict.fromkeys(
+                task.sparing.keys, stem + np.packbits(task.sparing.rows).tobytes().hex()
+            )
+        names = cache.names((stems.get(node.key, stem) for node in nodes), nodes, task.fields)
         found = cache.read(names) if cache else {}
         store.put(task.rows, {nodes[at].key: values for at, values in found.items()})
         if wanted := tuple(at for at in task.wanted if at not in found):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulesys.examples.arrays import Array, require, softmax
+from rulesys.examples.arrays import Array, require
 from rulesys.kernels import kernel
 
 ROUNDS = 8
@@ -55,42 +55,41 @@ class OffsetModel:
     def offsets(self, values: Array, speaker: Array, count: int) -> Array:
         """Each of `count` speakers' offset from zero, given their tokens and no labels."""
         known, back = ~np.isnan(values), np.linalg.pinv(self.axes)
-        expected = np.zeros(values.shape)
-        others, variance = np.zeros(values.shape), np.broadcast_to(self.spread, values.shape)
-        log_shares = self.log_prior
+        # Single precision is twice as quick, and the guesses are far less exact than it is.
+        given = (values - self.centre, self.axes, back, self.means, self.spread, self.log_prior)
+        centred, axes, turn, means, spread, log_shares = (each.astype(np.float32) for each in given)
+        others, variance = np.zeros_like(centred), np.broadcast_to(spread, values.shape)
         if self.usual_tokens:
-            tokens = np.where(known, values - self.centre, 0) @ self.axes
-            others, variance = self._first_guess(tokens, speaker, count)
-            expected = others @ back
+            first = self._first_guess(np.where(known, centred, 0) @ axes, speaker, count)
+            others, variance = (each.astype(np.float32) for each in first)
+        expected, usual = others @ turn, (self.usual_tokens or 0) * np.exp(log_shares)
+        tail, heard = DEGREES + values.shape[1], known.mean(axis=1, dtype=np.float32)[:, None] ** 2
+
+        def own_sums(of: Array) -> tuple[Array, Array]:
+            """For each speaker; and for each token, that of its speaker's other tokens."""
+            sums = sums_by(speaker, of, count)
+            return sums, sums.astype(np.float32).take(speaker, axis=0) - of
+
         for _ in range(ROUNDS):
-            tokens = np.where(known, values - self.centre, expected) @ self.axes
+            tokens = np.where(known, centred, expected) @ axes
             shifted, precision = tokens - others, 1 / (1 + variance)
-            distances = (shifted**2 * precision).sum(axis=1, keepdims=True)
-            distances = (
-                distances - 2 * (shifted * precision) @ self.means.T + precision @ (self.means**2).T
-            )
-            tail = DEGREES + values.shape[1]
-            likelihoods = -tail / 2 * np.log1p(np.maximum(distances, 0) / DEGREES)
-            guesses = softmax(log_shares + likelihoods)
+            pulls = shifted * precision
+            distances = precision @ (means**2).T - pulls @ (2 * means).T
+            distances += np.einsum("td,td->t", pulls, shifted)[:, None]
+            scaled = DEGREES + np.maximum(distances, 0)
+            likelihoods = -tail / 2 * np.log(scaled)
+            guesses = _likely(log_shares + likelihoods)
             if self.usual_tokens:
-                said = np.maximum(sums_by(speaker, guesses, count)[speaker] - guesses, 0)
-                log_shares = np.log(said + self.usual_tokens * np.exp(self.log_prior))
-                guesses = softmax(log_shares + likelihoods)
-            trusted = (
-                guesses
-                * np.minimum(1, tail / (DEGREES + distances))
-                * known.mean(axis=1, keepdims=True) ** 2
-            )
-            weight = trusted.sum(axis=1, keepdims=True)
-            residual = weight * tokens - trusted @ self.means
-            residuals_by_speaker, weights = (
-                sums_by(speaker, residual, count),
-                sums_by(speaker, weight, count),
-            )
-            expected = (guesses @ self.means + others) @ back
+                log_shares = np.log(np.maximum(own_sums(guesses)[1], 0) + usual)
+                guesses = _likely(log_shares + likelihoods)
+            trusted = guesses * np.minimum(1, tail / scaled) * heard
+            weight = np.einsum("tk->t", trusted)[:, None]
+            residuals_by_speaker, residuals_of_others = own_sums(weight * tokens - trusted @ means)
+            weights, weight_of_others = own_sums(weight)
+            expected = (guesses @ means + others) @ turn
             # Each token is judged against the offset that the speaker's other tokens suggest.
-            variance = self.spread / (1 + self.spread * (weights[speaker] - weight))
-            others = variance * (residuals_by_speaker[speaker] - residual)
+            variance = spread / (1 + spread * np.maximum(weight_of_others, 0))
+            others = variance * residuals_of_others
         offsets = (self.spread / (1 + self.spread * weights) * residuals_by_speaker) @ back
         if self.usual_tokens:
             plain = means_by(speaker, np.nan_to_num(values - self.centre), known, count)
@@ -120,6 +119,12 @@ class OffsetModel:
             own = np.linalg.solve(total, offsets[counts == size].T).T
             offsets[counts == size] = own * self.spread * (1 - 1 / size)
         return offsets[speaker], self.spread / (1 + self.spread * (counts[speaker, None] - 1))
+
+
+def _likely(scores: Array) -> Array:
+    """Their softmax. Chances too small for a float32 would slow every product that they enter."""
+    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    return odds / np.einsum("tk->t", odds)[:, None]
 
 
 def sums_by(group: Array, values: Array, count: int) -> Array:

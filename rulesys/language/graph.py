@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from rulesys.errors import Place, RulesysError
@@ -81,11 +82,15 @@ class Node:
         symbols = self.type.symbols if self.op in ("if", "constant") else ()
         below = [arg.key for arg in self.args]
         spelling = repr((self.op, self.type.unit, symbols, self.options, below))
-        own = {self.op, f"field:{self.options['name']}"} if self.op == "field" else {self.op}
+        uses = {self.op, f"field:{self.options['name']}"} if self.op == "field" else {self.op}
+        depth = 1
+        for arg in self.args:
+            uses |= arg.uses
+            depth = max(depth, arg.depth + 1)
         digest = hashlib.blake2b(spelling.encode(errors="replace"), digest_size=16).hexdigest()
         object.__setattr__(self, "key", digest)
-        object.__setattr__(self, "uses", frozenset(own).union(*(arg.uses for arg in self.args)))
-        object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
+        object.__setattr__(self, "uses", frozenset(uses))
+        object.__setattr__(self, "depth", depth)
         object.__setattr__(self, "anchored", _is_anchored(self.op, self.args))
         if self.depth > MAX_DEPTH:
             message = f"this builds on a chain of more than {MAX_DEPTH} operations"
@@ -96,7 +101,7 @@ class Node:
         """A constant's value, and None for anything else."""
         return self.options["value"] if self.op == "constant" else None
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
         return sorted(use[6:] for use in self.uses if use.startswith("field:"))
 

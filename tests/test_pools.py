@@ -1,5 +1,6 @@
 """Forked processes. Each test runs a script, as a test's own process may have threads."""
 
+import json
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import textwrap
 
 import psutil
 import pytest
+from saved_runs import table_rows, write_rows
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 START = """
@@ -26,7 +28,9 @@ def script(text):
 
 
 def printed(text, *arguments):
-    done = subprocess.run([*script(text), *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run(
+        [*script(text), *map(str, arguments)], capture_output=True, text=True, timeout=280
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout.split("\n")[:-1]
 
@@ -97,3 +101,12 @@ def test_processes_give_the_results_of_one(speech, tmp_path):
     )
     for name in ("predictions.csv", "rules.json", "network.json"):
         assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+
+
+def test_an_estimator_that_starts_processes_is_not_forked(tmp_path):
+    learner = {"type": "sklearn", "name": "BaggingClassifier", "options": {"n_jobs": 2}}
+    data = {"table": str(write_rows(tmp_path / "t.csv", table_rows())), "target": "kind"}
+    spec = tmp_path / "spec.yaml"
+    spec.write_text(json.dumps({"data": data, "learners": {"bagged": learner}}))
+    run = "import rulesys; print(len(rulesys.learn(sys.argv[1], jobs=2).report.results))"
+    assert printed(run, spec) == ["1"]

@@ -8,7 +8,8 @@ import numpy as np
 from benchmarks import corpora
 from benchmarks.accuracy.commands import percent
 from benchmarks.runner import Row, Setting
-from rulesys.corpus.reader import File, read_recordings
+from rulesys.corpus.batches import File
+from rulesys.corpus.reader import read_recordings
 from rulesys.corpus.settings import Data
 from rulesys.dataset.events import as_events
 from rulesys.workers import Workers

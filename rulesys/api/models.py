@@ -12,7 +12,8 @@ from rich.console import RenderableType
 
 from rulesys.api.memory import Data, Location, as_audio, as_path
 from rulesys.api.results import Reasons, Scores, Shown, Table, arrays_of
-from rulesys.dataset.inputs import InputOptions, audio_dataset
+from rulesys.dataset.inputs import audio_dataset
+from rulesys.dataset.options import InputOptions
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import Array
 from rulesys.experiment.evaluating import evaluate
@@ -168,7 +169,7 @@ class Model(Shown):
         return Table(arrays_of(exports.rule_table(self._trained, label)))
 
     def export(self, format: str = "text") -> str:
-        """Rules as text, csv or json; a network as bif or dot."""
+        """Rules as text, csv or json; a network as bif or dot; the descriptors as desc."""
         return exports.export(self._trained, format)
 
     def save(self, path: Location) -> None:

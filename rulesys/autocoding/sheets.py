@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from rulesys.corpus.annotations.choice import ROUNDING
-from rulesys.corpus.reader import beside
+from rulesys.corpus.batches import beside
 from rulesys.corpus.segments import Corpus, is_timing
 from rulesys.corpus.settings import Data
 from rulesys.corpus.tables import read_sheet

@@ -34,7 +34,7 @@ def command(
     from json import dumps
 
     from rulesys.cli.stderr import note, working
-    from rulesys.dataset.inputs import InputOptions
+    from rulesys.dataset.options import InputOptions
     from rulesys.model.format import load_model
     from rulesys.prediction.explanation import explain, seconds
     from rulesys.report.console import show

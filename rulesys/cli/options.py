@@ -18,7 +18,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(help="Also write the report as one HTML page.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 Everything = Annotated[bool, Option("--all", help="Leave nothing out.")]
-Jobs = Annotated[int | None, Option(help="Threads to use; by default all cores.")]
+Jobs = Annotated[int | None, Option(help="Cores to use; by default all.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")
 ]

@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Label new recordings or rows."""
     from rulesys.cli.stderr import note, working
-    from rulesys.dataset.inputs import InputOptions
+    from rulesys.dataset.options import InputOptions
     from rulesys.errors import counted
     from rulesys.model.format import load_model
     from rulesys.prediction.labels import output_paths, predict, write_predictions

@@ -94,7 +94,8 @@ def _mono(block: Array, channel: int | None) -> Array:
 
 
 def _middle(sound: soundfile.SoundFile, length: int, channel: int | None) -> int:
-    if not sound.seekable():
+    # An MP3's frames borrow bits from earlier ones, and its decoder complains of a seek.
+    if not sound.seekable() or sound.format == "MP3":
         return 0
     sound.seek(length // 2)
     return zlib.crc32(_mono(sound.read(_PROBE, "float32", always_2d=True), channel).tobytes())

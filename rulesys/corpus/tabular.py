@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
+from rulesys.corpus.batches import beside
 from rulesys.corpus.joins import join_speakers
-from rulesys.corpus.reader import beside
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
 from rulesys.corpus.tables.added import added_columns

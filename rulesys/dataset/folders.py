@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rulesys.corpus.reader import BY_FOLDER, FOLDER
+from rulesys.corpus.batches import BY_FOLDER
+from rulesys.corpus.reader import FOLDER
 from rulesys.corpus.segments import Corpus
 from rulesys.dataset.rows import Dataset
 from rulesys.dataset.targets import Targets

@@ -3,19 +3,19 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
-from unicodedata import normalize
 
 import numpy as np
 
 from rulesys.corpus import annotations, paths
 from rulesys.corpus.annotations.choice import PHONE_TIERS
-from rulesys.corpus.audio import EXTENSIONS, Audio
+from rulesys.corpus.audio import Audio
+from rulesys.corpus.batches import File, beside
 from rulesys.corpus.classes import classify
 from rulesys.corpus.joins import LabelTable
-from rulesys.corpus.reader import FOLDER, ONE, File, beside, read_recordings
+from rulesys.corpus.reader import read_recordings
 from rulesys.corpus.segments import TIMES, Corpus
 from rulesys.corpus.settings import Data, Labels
 from rulesys.corpus.tables import is_table
@@ -24,6 +24,7 @@ from rulesys.corpus.tabular import table_corpus
 from rulesys.corpus.uncoded import is_uncoded
 from rulesys.dataset.events import as_events
 from rulesys.dataset.folders import FLAG_REMEDY, refuse_mixed_folders
+from rulesys.dataset.options import InputOptions
 from rulesys.dataset.profile import DataProfile
 from rulesys.dataset.rows import (
     Dataset,
@@ -32,56 +33,11 @@ from rulesys.dataset.rows import (
     rows_of,
     vowel_rows,
 )
+from rulesys.dataset.speakers import files_of, is_in_path, same_speakers
 from rulesys.errors import RulesysError, counted, listing
 from rulesys.examples.arrays import Array
 from rulesys.examples.table import Rows
-from rulesys.spec.shipped import check_pattern
 from rulesys.workers import Workers
-
-Fields = dict[str, str | None]
-# Of a speaker's recordings that were not asked for, no more are heard. More would add little.
-MOST_OTHERS = 300
-
-
-@dataclass(frozen=True)
-class InputOptions:
-    """What the user may say about new audio.
-
-    `labels` is an annotation, a folder of them or a label table. With `events`, the segments are
-    GTD's events; `within` then keeps those inside intervals with these labels. `fields` replaces
-    the model's `data.fields`.
-    """
-
-    speaker: str | None = None
-    labels: Path | None = None
-    tier: str | None = None
-    channel: int | str | None = None
-    every_interval: bool = False
-    events: bool = False
-    within: tuple[str, ...] = ()
-    skip_bad_files: bool = False
-    fields: str | None = None
-
-    @property
-    def finds_events(self) -> bool:
-        return self.events or bool(self.within)
-
-    @property
-    def reads_annotations(self) -> bool:
-        return bool(self.within) or not self.events
-
-    def check(self, profile: DataProfile) -> None:
-        """Refuse what this model could only ignore."""
-        if self.fields and not profile.reads_audio:
-            raise RulesysError("--fields is for recordings", remedy="Leave it out.")
-        check_pattern(self.fields)
-        if profile.reads_audio and profile.selection.unit == "segment":
-            return
-        for name in ("labels", "tier", "every_interval", "events", "within"):
-            if getattr(self, name):
-                unit = "frame" if profile.reads_audio else "row"
-                message = f"--{name.replace('_', '-')} is for models of segments"
-                raise RulesysError(message, remedy=f"This one labels every {unit}; leave it out.")
 
 
 def audio_files(inputs: Sequence[Path]) -> dict[Path, Path]:
@@ -134,7 +90,7 @@ def audio_dataset(
     options.check(profile)
     annotated = samples is None or options.labels is not None
     labelled = profile.selection.unit == "segment" and annotated and options.reads_annotations
-    files = [replace(file, samples=samples) for file in _files(profile, list(inputs), options)]
+    files = [replace(file, samples=samples) for file in files_of(profile, list(inputs), options)]
     data = _settings(profile, options, files)
     corpus = _read(profile, data, files, inputs, options, labelled, workers)
     if profile.relative and _by_folder(corpus):
@@ -170,7 +126,7 @@ def _read(
     """The files and, for relative values, their speakers' other recordings."""
     frames = profile.selection.unit == "frame"
     told = options.speaker or options.labels or files[0].samples
-    others = _same_speakers(profile, files, options) if profile.relative and not told else []
+    others = same_speakers(profile, files, options) if profile.relative and not told else []
     if labelled and data.labels and not data.labels.table:
         finders = paths.Finder(data.labels), paths.Finder(Labels())
         files = [_annotated(file, inputs[file.path], options.labels, *finders) for file in files]
@@ -203,63 +159,6 @@ def _notes(profile: DataProfile, corpus: Corpus, given: set[str], owners: Array)
     return notes
 
 
-def _files(profile: DataProfile, given: Sequence[Path], options: InputOptions) -> list[File]:
-    """Named by as much of their paths as the training files were, so that `data.fields` fits."""
-    matches = _fields_in(profile, [path.as_posix() for path in given], options)
-    return [_file(profile, path, own, options) for path, own in zip(given, matches, strict=True)]
-
-
-def _fields_in(
-    profile: DataProfile, whole: list[str], options: InputOptions
-) -> list[Fields | None]:
-    if options.fields:
-        return paths.fields_of_paths(whole, options.fields)
-    ends = ("/".join(path.split("/")[1:][-profile.depth :]) for path in whole)
-    return paths.fields_of_paths([normalize("NFC", end) for end in ends], profile.data.fields)
-
-
-def _speaker(profile: DataProfile, path: str, matched: Fields | None, options: InputOptions) -> str:
-    key = "speaker" if options.fields else profile.data.speaker or "speaker"
-    if options.fields and not (matched or {}).get(key):
-        raise RulesysError(
-            "--fields finds no speaker in this path", path, "Give it a (?P<speaker>...) that fits."
-        )
-    # A name that the pattern does not fit tells nothing: the file is its own speaker.
-    if matched is None or key == "recording":
-        return options.speaker or path
-    return options.speaker or matched.get(key) or path.rpartition(os.sep)[0] or os.sep
-
-
-def _file(profile: DataProfile, path: Path, matched: Fields | None, options: InputOptions) -> File:
-    root = path.parents[min(profile.depth, len(path.parents)) - 1]
-    speaker = _speaker(profile, str(path), matched, options)
-    return File(str(path), path, root, (matched or {}) | {"speaker": speaker})
-
-
-def _in_path(data: Data, file: File) -> bool:
-    """Whether the speaker is found from a file's path, and not from its labels."""
-    in_pattern = f"<{data.speaker}>" in (data.fields or "")
-    return in_pattern or data.speaker in (None, "recording", FOLDER, ONE, *file.fields)
-
-
-def _same_speakers(profile: DataProfile, files: list[File], options: InputOptions) -> list[File]:
-    """The other recordings of these speakers in the same folders, as `evaluate` would hear them."""
-    given = {file.name for file in files}
-    others: dict[str | None, list[str]] = {file.fields["speaker"]: [] for file in files}
-    for folder in dict.fromkeys(file.path.parent for file in files):
-        near = [
-            each.path
-            for each in os.scandir(folder)
-            if each.name.rpartition(".")[2].lower() in EXTENSIONS and each.name[0] != "."
-        ]
-        near = sorted(set(near) - given)
-        matches = _fields_in(profile, [path.replace(os.sep, "/") for path in near], options)
-        for path, matched in zip(near, matches, strict=True):
-            others.get(_speaker(profile, path, matched, options), []).append(path)
-    heard = (path for own in others.values() for path in own[:: 1 + len(own) // MOST_OTHERS])
-    return _files(profile, list(map(Path, heard)), options)
-
-
 def _settings(profile: DataProfile, options: InputOptions, files: list[File]) -> Data:
     data, labels, first = profile.data, profile.data.labels or Labels(), files[0]
     if options.labels and not options.labels.exists():
@@ -275,7 +174,7 @@ def _settings(profile: DataProfile, options: InputOptions, files: list[File]) ->
         data,
         labels=replace(labels, tier=tier),
         fields=None,
-        speaker=None if options.speaker or _in_path(data, first) else data.speaker,
+        speaker=None if options.speaker or is_in_path(data, first) else data.speaker,
         speakers=data.speakers if set(profile.fields) - {*TIMES, *first.fields} else None,
         channel=_channel(options.channel) or data.channel,
         skip_bad_files=options.skip_bad_files,

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulesys.corpus import synthetic
+from rulesys.corpus.batches import File
 from rulesys.corpus.paths import find_audio
-from rulesys.corpus.reader import File, read_recordings
+from rulesys.corpus.reader import read_recordings
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import Data
 from rulesys.corpus.tables import read_sheet

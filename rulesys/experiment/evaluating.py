@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rulesys.corpus.reader import BY_FOLDER
+from rulesys.corpus.batches import BY_FOLDER
 from rulesys.dataset.folders import SPEC_REMEDY, refuse_mixed_folders
 from rulesys.dataset.giveaways import column_roles, grouped
 from rulesys.dataset.mentions import check_mentions

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulesys.corpus.reader import BY_FOLDER, FOLDER, ONE
+from rulesys.corpus.batches import BY_FOLDER
+from rulesys.corpus.reader import FOLDER, ONE
 from rulesys.dataset.folders import gap_within_speakers, refuse_unnamed_voices
 from rulesys.evaluation.results import Report, Result, beats_guessing, judged
 from rulesys.examples.arrays import Array

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rulesys.corpus import annotations
+from rulesys.corpus.batches import beside
 from rulesys.corpus.paths import is_audio
-from rulesys.corpus.reader import beside
 from rulesys.files import check_outputs
 from rulesys.spec.settings import Spec
 

@@ -19,7 +19,7 @@ from rulesys.model.classifier import Classifier, Fitted
 from rulesys.model.fitting import FoldData
 from rulesys.model.plans import Plan
 from rulesys.model.values import Measurements
-from rulesys.pools import will_call
+from rulesys.pools import is_shipped
 from rulesys.workers import Workers
 
 # Past this many measured values, folds are taken one at a time, with the learners side by side.
@@ -92,8 +92,9 @@ def fold_data(inputs: JobInputs, job: Job) -> FoldData:
 def run_jobs(
     inputs: JobInputs, jobs: Sequence[Job], workers: Workers, stage: str
 ) -> list[list[Trial]]:
-    for plan in inputs.plans:
-        will_call(type(plan.entry.learner()))
+    learners = [plan.entry.learner() for plan in inputs.plans]
+    if any(getattr(each, "foreign", not is_shipped(type(each))) for each in learners):
+        workers = replace(workers, forks=False)
     if len(inputs.dataset.rows) * len(inputs.measured.values) > LARGE and not workers.client:
         inputs, workers = replace(inputs, threads=workers.jobs), replace(workers, jobs=1)
     return list(workers.map(_run_job, inputs, jobs, stage))

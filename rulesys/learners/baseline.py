@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import JsonValue
@@ -60,6 +60,8 @@ class Baseline:
     options: dict[str, JsonValue] = field(default_factory=dict)
 
     needs = Needs(saved=False)
+    foreign: ClassVar[bool] = True
+    """Its estimator may start threads or processes, so it is not fitted in a forked one."""
 
     def estimator(self) -> Any:
         with _IMPORTING:

@@ -21,6 +21,7 @@ from rulesys.learners.hidden.training import values_of
 from rulesys.learners.protocol import Model
 from rulesys.model.plans import Plan, View
 from rulesys.model.values import Measurements, column_of
+from rulesys.pools import will_call
 from rulesys.workers import Workers
 
 # Frames further off than this no longer change what is decoded or smoothed.
@@ -195,6 +196,8 @@ class Classifier:
             return self.label(
                 Measurements.of(self.inputs(), dataset, workers), np.arange(len(rows))
             )
+        for model in self.fitted.models:
+            will_call(type(model))
         nodes, overlap = self.inputs(), CONTEXT_MS if self.fitted.decoder else 0
         tasks = tasks_for(nodes, recordings, rows, dataset.data.rate, overlap)
         tasks = with_wholes(nodes, tasks, workers)

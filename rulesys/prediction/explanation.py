@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rulesys.dataset.events import EVENT
-from rulesys.dataset.inputs import InputOptions
+from rulesys.dataset.options import InputOptions
 from rulesys.errors import RulesysError, listing
 from rulesys.examples.arrays import softmax
 from rulesys.examples.columns import Column

@@ -9,12 +9,13 @@ import numpy as np
 from rulesys.corpus.annotations import audacity, textgrid
 from rulesys.corpus.annotations.tiers import AnnotatedAudio, Tier
 from rulesys.corpus.annotations.timing import preserved_start
-from rulesys.corpus.reader import beside
+from rulesys.corpus.batches import beside
 from rulesys.corpus.segments import Recording
 from rulesys.corpus.tables import is_table, read_sheet
 from rulesys.corpus.tables.output import write_table
 from rulesys.dataset.events import EVENT
-from rulesys.dataset.inputs import InputOptions, audio_dataset, audio_files, table_dataset
+from rulesys.dataset.inputs import audio_dataset, audio_files, table_dataset
+from rulesys.dataset.options import InputOptions
 from rulesys.errors import RulesysError, suggest
 from rulesys.examples.arrays import Array, softmax
 from rulesys.examples.columns import Column

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from rulesys.corpus import phones
 from rulesys.corpus.annotations.choice import UnclearTier
+from rulesys.corpus.batches import File
 from rulesys.corpus.classes import classify
 from rulesys.corpus.paths import is_audio
-from rulesys.corpus.reader import File, read_recordings
+from rulesys.corpus.reader import read_recordings
 from rulesys.corpus.segments import Corpus
 from rulesys.corpus.settings import ClassMap, Data, Labels
 from rulesys.dataset.giveaways import column_roles, default_set, grouped

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from rulesys.corpus import reader
+from rulesys.corpus import batches, reader
 from rulesys.corpus.paths import files_under, find_audio, kaldi_labels
 from rulesys.corpus.settings import Data, Labels, Variants
 from rulesys.errors import RulesysError
@@ -40,7 +40,7 @@ def test_preserved_times_start_at_zero(tmp_path, bounds):
     grid(tmp_path, *bounds)
     corpus = read(tmp_path)
     assert (column(corpus, "start"), column(corpus, "end")) == ([0, 400], [400, 1000])
-    assert corpus.notes == [reader.PRESERVED_TIMES]
+    assert corpus.notes == [batches.PRESERVED_TIMES]
 
 
 def test_a_textgrid_of_part_of_the_audio_stays_where_it_is(tmp_path):
@@ -61,7 +61,7 @@ def test_a_textgrid_that_fits_neither_way_needs_a_shift(tmp_path):
 def test_textgrids_beside_mp3s_get_a_note_until_they_are_shifted(tmp_path):
     recorded(tmp_path, "one.mp3")
     grid(tmp_path, 0, 0.25, 0.65, 1.05)
-    assert read(tmp_path).notes == [reader.MP3_DELAY]
+    assert read(tmp_path).notes == [batches.MP3_DELAY]
     data = Data(labels=Labels(shift=-50))
     corpus = read(tmp_path, data)
     assert (column(corpus, "label"), column(corpus, "start")) == (["b", "c"], [200, 600])

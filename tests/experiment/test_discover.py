@@ -13,6 +13,7 @@ from rulesys.corpus.annotations.tiers import Tier
 from rulesys.corpus.synthetic import RATE, vowel
 from rulesys.descriptors import measuring
 from rulesys.experiment import preselection
+from rulesys.model import fitting
 from rulesys.model.format import load_model
 
 QUICK = {"network": {"type": "bayes", "select": 10, "nodes": "gaussian", "structure": "full"}}
@@ -118,7 +119,8 @@ def test_a_large_corpus_is_selected_on_a_sample(planted, tmp_path, monkeypatch):
 
     monkeypatch.setattr(measuring, "tasks_for", spy)
     monkeypatch.setattr(preselection, "MOST_VALUES", 1000)
-    monkeypatch.setattr(preselection, "SAMPLE", 80)
+    monkeypatch.setattr(preselection, "SAMPLE", 70)
+    monkeypatch.setattr(preselection, "MOST_OTHERS", 20)
     spec = {"extends": "discover", "data": {"root": planted}, "learners": QUICK}
     learned = rulesys.learn(spec | {"evaluation": {"ablate": True, "split": {"folds": 4}}})
     (candidates, sampled), (chosen, everyone) = measured[:2]
@@ -129,3 +131,22 @@ def test_a_large_corpus_is_selected_on_a_sample(planted, tmp_path, monkeypatch):
     assert result.ablation["candidates"].alone > 0.85 < result.balanced_accuracy
     learned.save_html(tmp_path / "page.html")
     assert result.cues[0].name in (tmp_path / "page.html").read_text()
+
+
+def test_a_sample_of_frames_is_spread_out_and_keeps_rare_classes(planted, monkeypatch):
+    samples, original = [], fitting.selected
+    monkeypatch.setattr(fitting, "selected", lambda *a: samples.append(a[0]) or original(*a))
+    monkeypatch.setattr(preselection, "MOST_VALUES", 0)
+    monkeypatch.setattr(preselection, "SAMPLE", 90)
+    spec = {
+        "data": {"root": planted, "classes": ["a", "b"]},
+        "examples": {"unit": "frame", "every": "5 ms", "where": 'label = "a" or start < 400 ms'},
+        "descriptors": {"cues": "c = mfcc(count: 3)"},
+        "learners": {"network": {"type": "bayes", "structure": "naive", "select": 2}},
+    }
+    rulesys.learn(spec, jobs=1)
+    assert len(samples) == 6
+    for sample in samples:
+        assert len(sample) < 190
+        assert len(np.unique(sample.rows.recording)) >= 6
+        assert sample.class_counts().min() >= 45

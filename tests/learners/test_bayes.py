@@ -203,3 +203,11 @@ def test_degenerate_columns_and_an_absent_class_do_no_harm(table, nodes):
     scores = Bayes(nodes=nodes).fit(examples).scores(examples)
     assert np.isfinite(scores).all()
     assert np.array_equal(scores.argmax(axis=1), examples.classes)
+
+
+def test_light_rows_count_in_the_cl_gradient():
+    rng = np.random.default_rng(2)
+    tables, codes = Tables.of(random_tables(rng), PARENTS), random_codes(rng, 40, 0)
+    given = tables, np.log([0.5, 0.3, 0.2]), codes, rng.integers(3, size=40).astype(np.int32)
+    plain, light = Objective(*given), Objective(*given, np.full(40, 1e-5))
+    assert light(light.start)[1] * 1e5 == pytest.approx(plain(plain.start)[1], abs=1e-4)

@@ -8,7 +8,7 @@ import soundfile
 from saved_runs import COUNT, RULES, read_rows, run
 
 from rulesys.corpus.synthetic import write_corpus
-from rulesys.dataset.inputs import InputOptions
+from rulesys.dataset.options import InputOptions
 from rulesys.descriptors import tasks
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import softmax

@@ -8,7 +8,7 @@ import pyagrum
 import pytest
 from saved_runs import AWKWARD, read_rows, run, table_spec
 
-from rulesys.dataset.inputs import InputOptions
+from rulesys.dataset.options import InputOptions
 from rulesys.errors import RulesysError
 from rulesys.examples.arrays import softmax
 from rulesys.learners.bayes.bif import bif_words

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulesys.dataset.inputs import InputOptions
+from rulesys.dataset.options import InputOptions
 from rulesys.errors import RulesysError
 from rulesys.experiment.comparison import compare
 from rulesys.model.format import load_model

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from saved_runs import run, write_rows
 
-from rulesys.dataset.inputs import InputOptions
+from rulesys.dataset.options import InputOptions
 from rulesys.errors import RulesysError
 from rulesys.prediction.explanation import explain, explain_row, seconds
 from rulesys.prediction.labels import bound_to

@@ -7,7 +7,7 @@ import soundfile
 from parselmouth import praat, read
 from saved_runs import read_rows, write_rows
 
-from rulesys.dataset.inputs import InputOptions
+from rulesys.dataset.options import InputOptions
 from rulesys.experiment.evaluating import evaluate
 from rulesys.prediction.explanation import explain
 from rulesys.prediction.labels import predict

@@ -53,7 +53,7 @@ class Objective:
         self.fixed[:, gaps] = (tables.likelihood(codes[:, gaps]) + log_prior).T - read
         self._by_row = np.ascontiguousarray(self.cells.T)
         once = np.ones((1, len(classes)), np.float32)
-        self.uses = _spread(once, self._by_row, spare + 1, 1)[0, :-1]
+        self.uses = _spread(once, self._by_row, spare + 1, once[0])[0, :-1]
         self._right = classes * np.int64(len(classes)) + np.arange(len(classes))
 
     def _sums(self, cells: Array) -> Array:
@@ -68,7 +68,7 @@ class Objective:
         """The loss, and its gradient in β."""
         logs = self.normalised(beta)
         loss, errors = self._errors(logs)
-        slopes = _spread(errors, self._by_row, len(logs) + 1, self.weights.max()).T[:-1]
+        slopes = _spread(errors, self._by_row, len(logs) + 1, self.weights).T[:-1]
         return loss, slopes - np.exp(logs) * self._sums(slopes)
 
     def _errors(self, logs: Array) -> tuple[float, Array]:
@@ -164,13 +164,13 @@ def _summed(entries: Array, cells: Array) -> Array:
     return sums
 
 
-@kernel("f8[:, ::1](f4[:, ::1], u4[:, ::1], i8, f8)")
-def _spread(errors: Array, cells: Array, count: int, most: float) -> Array:
-    """[classes, cells]: the sum of the errors, each at `most`, of the rows that read each cell.
+@kernel("f8[:, ::1](f4[:, ::1], u4[:, ::1], i8, f4[::1])")
+def _spread(errors: Array, cells: Array, count: int, weights: Array) -> Array:
+    """[classes, cells]: the sum of the weighted errors of the rows that read each cell.
 
     `cells` are [rows, nodes]. Whole numbers are added to a cell sooner than others.
     """
-    sums, scale = np.zeros((len(errors), count), np.int64), 2.0**30 / most
+    sums, scale = np.zeros((len(errors), count), np.int64), 2.0**61 / weights.sum()
     rows = np.empty(_BLOCK, np.uint64)
     for first in range(0, len(cells), _BLOCK):
         for k in range(len(errors)):
@@ -178,7 +178,7 @@ def _spread(errors: Array, cells: Array, count: int, most: float) -> Array:
             # Most classes are out of the question for most rows, which need no pass for them.
             for n in range(len(own)):
                 rows[size] = n
-                size += np.uint64(abs(own[n]) > 1e-3)
+                size += np.uint64(abs(own[n]) > 1e-3 * weights[first + n])
             for n in rows[:size]:
                 units, row = int(own[n] * scale), np.uint64(first) + n
                 for node in range(cells.shape[1]):

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 from rulesys.errors import RulesysError
@@ -142,12 +143,12 @@ def check_outputs(
 
     An input is never replaced. Another file is, with `force` or if rulesys wrote it.
     """
-    read = {_identity(path) for path in inputs if path.exists()}
+    read = cache(lambda: {_identity(path) for path in inputs if path.exists()})
     for path in targets:
         home = next(folder for folder in path.absolute().parents if folder.exists())
         if path.is_dir() or not home.is_dir() or not os.access(home, os.W_OK):
             raise RulesysError("cannot write here", path, "Choose another place.")
-        if path.exists() and _identity(path) in read:
+        if path.exists() and _identity(path) in read():
             raise RulesysError(
                 "this run reads the file that it would replace", path, "Write elsewhere."
             )

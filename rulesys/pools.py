@@ -4,6 +4,7 @@ Threads take turns at Python's lock, and so gain little on many small array oper
 process has a lock of its own, and shares all that was in memory without a copy.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -71,6 +72,8 @@ def _begin(work: Callable[[int], Any]) -> None:
     """The parent alone answers Ctrl-C and writes to the screen, and no child outlives it."""
     _work[:] = [work]
     log.disabled = True
+    # Collecting would write to every object, and so copy the pages that it shares.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

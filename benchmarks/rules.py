@@ -80,7 +80,7 @@ def on_letter(setting: Setting) -> Iterator[Row]:
 def _mushroom(setting: Setting) -> tuple[TrainingSet, list[Condition], list[list[int]]]:
     """The table with its class as a column, its items, and each row's items by position."""
     examples = table(setting, "mushroom.arff")
-    edible = Column(examples.all_classes.astype(np.float32), symbols=examples.class_names)
+    edible = Column(examples.classes.astype(np.float32), symbols=examples.class_names)
     examples = replace(examples, columns={**examples.columns, "edible": edible})
     items = conditions_of(fit_codings(examples), ())
     holds = np.column_stack([item.holds(examples.column(item.descriptor)) for item in items])

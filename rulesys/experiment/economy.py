@@ -34,7 +34,8 @@ def with_fewer_rules(data: FoldData, classifier: Classifier, test: Array) -> dic
         return {}
     smaller = fitted.models[0].reduced(data.training_set(plan, plan.training[0]), SIZES)
     labelled = classifier.label_by_each(data.measured, test, [(m,) for m in smaller.values()])
-    return {size: own.astype(np.int16) for size, (_, own) in zip(smaller, labelled, strict=True)}
+    small = np.min_scalar_type(-len(classifier.classes))
+    return {size: own.astype(small) for size, (_, own) in zip(smaller, labelled, strict=True)}
 
 
 def firings_of(data: FoldData, classifier: Classifier, test: Array) -> Firings | None:

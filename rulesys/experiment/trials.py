@@ -135,7 +135,8 @@ def _by_cues(data: FoldData, plan: Plan, test: Array) -> dict[int, Array]:
     sizes = [*(size for size in _CUE_COUNTS if size < most), most]
     training = data.training_set(plan, plan.training[0]).sample(SAMPLE)
     tested = Examples(training.columns, training.class_names, test)
-    return dict(zip(sizes, nested_choices(training, tested, sizes), strict=True))
+    small = np.min_scalar_type(-len(training.class_names))
+    return dict(zip(sizes, nested_choices(training, tested, sizes).astype(small), strict=True))
 
 
 def trial_of(

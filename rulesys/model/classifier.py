@@ -1,6 +1,6 @@
 """The classifier: the one path from measured values to classes, for a fold or a saved model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -160,22 +160,23 @@ class Classifier:
 
     def label(self, measured: Measurements, wanted: Array) -> tuple[Array, Array]:
         """Some rows' scores and chosen classes. Smoothing runs over their whole recordings."""
-        return self.label_by_each(measured, wanted, [self.fitted.models])[0]
+        return next(self.label_by_each(measured, wanted, [self.fitted.models]))
 
     def label_by_each(
         self, measured: Measurements, wanted: Array, variants: Sequence[tuple[Model, ...]]
-    ) -> list[tuple[Array, Array]]:
+    ) -> Iterator[tuple[Array, Array]]:
         """The same with other models in place of its own. They share the decoder's evidence."""
         fitted, recording, rows = self.fitted, measured.rows.recording, wanted
         if (fitted.smoother or fitted.decoder) and recording is not None:
             rows = np.flatnonzero(np.isin(recording, recording[wanted]))
         others = (replace(self, fitted=replace(fitted, models=models)) for models in variants)
-        scores = [each.scores(measured, rows) for each in others]
-        if fitted.decoder and scores:
+        scores: Iterable[Array] = (each.scores(measured, rows) for each in others)
+        if fitted.decoder and variants:
             scores = [np.asarray(own, float) for own in scores]
             fitted.decoder.decode_each(self.pieces(measured, rows, scores[0]), scores)
-        kept, places = np.searchsorted(rows, wanted), measured.rows.take(rows)
-        return [(own[kept], self.choose(own, places)[kept]) for own in scores]
+        kept = slice(None) if rows is wanted else np.searchsorted(rows, wanted)
+        places = measured.rows.take(rows)
+        return ((own[kept], self.choose(own, places)[kept]) for own in scores)
 
     def around(self, dataset: Dataset, row: int) -> tuple[Dataset, int]:
         """Only the rows on which one row's class depends, and its place among them."""

@@ -24,7 +24,7 @@ from rulesys.model.values import Measurements, column_of
 from rulesys.pools import will_call
 from rulesys.workers import Workers
 
-# Frames further off than this no longer change what is decoded or smoothed.
+# Frames further off than this do not change what is decoded or smoothed.
 CONTEXT_MS = 5000
 # A model's working memory grows with the rows that it scores at once.
 _SCORED_ROWS = 50_000
